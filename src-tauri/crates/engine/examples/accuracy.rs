@@ -7,7 +7,7 @@ mod labelled;
 use std::env;
 
 use gavel_decision::{Answer, Precision};
-use gavel_engine::{Budget, LoadOptions, Model, Runtime, files_in};
+use gavel_engine::{Backend, Compute, LoadOptions, PlanOptions, Runtime, files_in};
 use labelled::{Input, Result, Task};
 
 /// The targets were measured on other rows of the same sources.
@@ -23,11 +23,8 @@ fn main() -> Result<()> {
     let runtime = Runtime::init(scratch.path())?;
     let files = files_in(&input.checkpoint)?;
     let load = |precision: Precision| {
-        let options = LoadOptions {
-            scheme: precision.into(),
-            ..LoadOptions::default()
-        };
-        Model::load(&runtime, &files, &options)
+        let options = LoadOptions::from(Compute::Cpu(precision.into()));
+        gavel_engine::load(&runtime, &files, &options)
     };
     let (mut int8, mut fp32) = (load(Precision::Int8)?, load(Precision::Fp32)?);
 
@@ -37,11 +34,11 @@ fn main() -> Result<()> {
     let mut missed = Vec::new();
     let (mut all_kept, mut all_changes) = (Vec::new(), Vec::new());
     for task in &input.tasks {
-        let answers = answer(&mut int8, task, task.examples.len())?;
+        let answers = answer(&mut *int8, task, task.examples.len())?;
         let marked = answers.iter().zip(&task.examples);
         let accuracy = mean(marked.map(|(answer, (_, right))| answer.top() == *right));
 
-        let exact = answer(&mut fp32, task, FP32_ROWS)?;
+        let exact = answer(&mut *fp32, task, FP32_ROWS)?;
         let pairs = answers.iter().zip(&exact);
         let kept = mean(pairs.clone().map(|(a, b)| a.top() == b.top()));
         let changes = pairs.map(|(a, b)| largest_change(a, b));
@@ -72,13 +69,13 @@ fn main() -> Result<()> {
 }
 
 /// Answers the task's first `rows` texts, one request at a time.
-fn answer(model: &mut Model, task: &Task, rows: usize) -> Result<Vec<Answer>> {
+fn answer(model: &mut dyn Backend, task: &Task, rows: usize) -> Result<Vec<Answer>> {
     let questions = task.questions()?;
     let kind = questions[0].kind();
     let planner = model.planner();
     let mut answers = Vec::new();
     for (text, _) in task.examples.iter().take(rows) {
-        let plan = planner.plan(&text.as_str().into(), &questions, &Budget::default())?;
+        let plan = planner.plan(&text.as_str().into(), &questions, &PlanOptions::default())?;
         let logits = &plan.read(&model.run(plan.rows())?)[0].logits;
         answers.push(Answer {
             kind,

@@ -6,7 +6,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use gavel_engine::{Encoder, LoadOptions, Runtime, Scheme, files_in};
+use gavel_engine::{Compute, Encoder, LoadOptions, Runtime, Scheme, files_in};
 use serde::Deserialize;
 use serde_json::{Map, json};
 
@@ -35,10 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .into_iter()
         .chain(balanced)
     {
-        let options = LoadOptions {
-            scheme,
-            ..LoadOptions::default()
-        };
+        let options = LoadOptions::from(Compute::Cpu(scheme));
         let states = Encoder::load(&runtime, &files, &options, samples)?.hidden_states(&ids)?;
         let picked = asked.rows.iter().zip(&states);
         let picked = picked.map(|(row, all)| all.chunks(all.len() / row.ids.len()).nth(row.at));

@@ -10,7 +10,9 @@ use std::time::Instant;
 use std::{env, io};
 
 use gavel_decision::{Json, parse_questions};
-use gavel_engine::{Budget, LoadOptions, Model, Runtime, Scheme, files_in, int8_peak};
+use gavel_engine::{
+    Backend, Compute, LoadOptions, Placement, PlanOptions, Runtime, Scheme, files_in, int8_peak,
+};
 use serde::Serialize;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -44,14 +46,16 @@ fn schemes(threads: usize, checkpoint: &Path, folder: &Path) -> Result<Vec<Timed
     for (portable, kernels) in [(false, "native"), (true, "portable")] {
         for scheme in Scheme::ALL {
             let options = LoadOptions {
-                scheme,
+                placement: Placement {
+                    compute: Compute::Cpu(scheme),
+                    threads: Some(threads),
+                },
                 portable,
-                threads: Some(threads),
                 prepared_dir: Some(folder.join(kernels)),
                 ..LoadOptions::default()
             };
-            let model = Model::load(&runtime, &files, &options)?;
-            if model.scheme() == scheme {
+            let model = gavel_engine::load(&runtime, &files, &options)?;
+            if model.compute() == options.placement.compute {
                 let timed = Timed {
                     scheme,
                     portable,
@@ -64,14 +68,14 @@ fn schemes(threads: usize, checkpoint: &Path, folder: &Path) -> Result<Vec<Timed
     for request in io::stdin().lines() {
         let request = request?;
         for (model, timed) in &mut contenders {
-            timed.seconds.push(time(model, &request)?);
+            timed.seconds.push(time(&mut **model, &request)?);
         }
     }
     Ok(contenders.into_iter().map(|(_, timed)| timed).collect())
 }
 
 /// The seconds from a request's text to its options' logits.
-fn time(model: &mut Model, request: &str) -> Result<f64> {
+fn time(model: &mut dyn Backend, request: &str) -> Result<f64> {
     let started = Instant::now();
     let body = Json::parse(request)?;
     let state = body.get("state").ok_or("no state")?;
@@ -79,7 +83,7 @@ fn time(model: &mut Model, request: &str) -> Result<f64> {
         .map_err(|problems| format!("{problems:?}"))?;
     let plan = model
         .planner()
-        .plan(state, &questions, &Budget::default())?;
+        .plan(state, &questions, &PlanOptions::default())?;
     std::hint::black_box(plan.read(&model.run(plan.rows())?));
     Ok(started.elapsed().as_secs_f64())
 }

@@ -11,7 +11,10 @@ use std::{env, fs};
 use gavel_decision::check::Graded;
 use gavel_decision::learn::{Features, Labelled, Quality, learn};
 use gavel_decision::{Precision, Questions};
-use gavel_engine::{Budget, ENGINE_VERSION, LAYOUT_VERSION, LoadOptions, Model, Runtime, files_in};
+use gavel_engine::{
+    Backend, Compute, ENGINE_VERSION, LAYOUT_VERSION, LoadOptions, Placement, PlanOptions, Runtime,
+    files_in,
+};
 use labelled::{Input, Result, Task};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -40,17 +43,19 @@ fn main() -> Result<()> {
     let input = Input::read(&path)?;
     let scratch = tempfile::tempdir()?;
     let options = LoadOptions {
-        scheme: Precision::Int8.into(),
-        threads: Some(1),
+        placement: Placement {
+            compute: Compute::Cpu(Precision::Int8.into()),
+            threads: Some(1),
+        },
         ..LoadOptions::default()
     };
     let files = files_in(&input.checkpoint)?;
-    let mut model = Model::load(&Runtime::init(scratch.path())?, &files, &options)?;
+    let mut model = gavel_engine::load(&Runtime::init(scratch.path())?, &files, &options)?;
     let folder = path.with_file_name("features");
     let cached = |task| {
         Ok((
             task,
-            features(&mut model, task, &input.checkpoint, &folder)?,
+            features(&mut *model, task, &input.checkpoint, &folder)?,
         ))
     };
     let tasks: Vec<_> = input.tasks.iter().map(cached).collect::<Result<_>>()?;
@@ -82,7 +87,7 @@ fn main() -> Result<()> {
     for (task, features) in &tasks {
         let (kept, slowdown) = (
             fooled(task, features),
-            slowdown(&mut model, task, features)?,
+            slowdown(&mut *model, task, features)?,
         );
         println!(
             "{}: {kept} heads kept of {} on shuffled labels; a head takes {slowdown:.3} times as long",
@@ -146,7 +151,7 @@ fn fooled(task: &Task, features: &[Features]) -> usize {
 }
 
 /// The median ratio of a decision's time with a head to its time without, on one thread.
-fn slowdown(model: &mut Model, task: &Task, features: &[Features]) -> Result<f64> {
+fn slowdown(model: &mut dyn Backend, task: &Task, features: &[Features]) -> Result<f64> {
     let rows: Vec<_> = (0..100).collect();
     let head = learn(&labelled(task, features, &rows, &rows)).head;
     let (questions, mut ratios) = (task.questions()?, Vec::new());
@@ -188,7 +193,7 @@ fn shuffled(count: usize, seed: u64) -> Vec<usize> {
 
 /// Reading every text takes minutes, so the result is kept in `folder`.
 fn features(
-    model: &mut Model,
+    model: &mut dyn Backend,
     task: &Task,
     weights: &Path,
     folder: &Path,
@@ -212,14 +217,14 @@ fn features(
 }
 
 fn read(
-    model: &mut Model,
+    model: &mut dyn Backend,
     questions: &Questions,
     text: &str,
     with_vector: bool,
 ) -> Result<Features> {
     let mut plan = model
         .planner()
-        .plan(&text.into(), questions, &Budget::default())?;
+        .plan(&text.into(), questions, &PlanOptions::default())?;
     plan.ask_for_state_vectors(&[with_vector], model.info().layers);
     let outputs = model.run(plan.rows())?;
     let (logits, vectors) = (

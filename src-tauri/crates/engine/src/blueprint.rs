@@ -7,7 +7,6 @@ use gavel_decision::Calibration;
 use crate::{
     architecture::{Architecture, Decoder, tower::Tower},
     checkpoint::{Config, Files, Tokenizer, Weights},
-    decoding::VECTORS,
     error::Result,
     graph::Graph,
     layout::{ACTIONS, Head, Layout, decider::Decider, instruct::Instruct, laya::Laya, nli::Nli},
@@ -16,6 +15,9 @@ use crate::{
     recognise::{CONFIG_FILES, Kind},
     session::PASS_TOKENS,
 };
+
+/// The output of a decoder's graphs: `[picked tokens or blocks, width]`.
+pub(crate) const VECTORS: &str = "vectors";
 
 /// What a checkpoint is.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,13 +29,14 @@ pub struct ModelInfo {
     pub parameters: u64,
     /// The encoder's or the decoder's depth.
     pub layers: usize,
-    /// The longest row, unless a request's budget says otherwise. For a decoder, the longest state.
+    /// The longest row, unless a request says otherwise. For a decoder, the longest state.
     pub context_length: usize,
     /// How the weights are stored: `F32`, `F16` or `BF16`.
     pub weight_type: String,
     pub has_act_head: bool,
     /// How many one request may have: 0 if it reads only text.
     pub max_images: usize,
+    /// The checkpoint's own.
     pub calibration: Calibration,
 }
 
@@ -46,7 +49,7 @@ pub fn inspect(files: &Files) -> Result<ModelInfo> {
 pub(crate) struct Blueprint {
     pub info: ModelInfo,
     pub network: Network,
-    pub planner: Planner,
+    pub planner: Arc<Planner>,
     /// Estimates of what the prepared matrices take, and of what the tokenizer and a full pass do.
     pub matrix_bytes: u64,
     pub working_bytes: u64,
@@ -81,7 +84,7 @@ impl Blueprint {
                 matrix_bytes += network.tower_graph(options, tower, decoder)?.matrix_bytes;
             }
         }
-        let planner = Planner::new(tokenizer, Arc::clone(&layout), longest);
+        let planner = Arc::new(Planner::new(tokenizer, Arc::clone(&layout), longest));
         let pass_bytes = |width: usize, feed_forward: usize| {
             (PASS_TOKENS * (8 * width + 3 * feed_forward) * size_of::<f32>()) as u64
         };
@@ -130,8 +133,7 @@ fn assemble(
             let layout = Instruct::new(tokenizer, &template, sight, decoder.size.positions)?;
             (Body::Decoder(decoder), Arc::new(layout))
         }
-        Kind::Decider(mut decoder, own) => {
-            let calibration = options.calibration.clone().unwrap_or(own);
+        Kind::Decider(mut decoder, calibration) => {
             let layout = Decider::new(tokenizer, calibration, sight(&mut decoder))?;
             (Body::Decoder(decoder), Arc::new(layout))
         }

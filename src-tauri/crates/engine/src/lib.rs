@@ -1,15 +1,15 @@
 //! Turns a checkpoint into an ONNX graph and runs it. Knows no HTTP and no store.
 //!
-//! A [`Planner`] turns a request into token [`Row`]s, a [`Model`] runs rows of any requests, and
+//! A [`Planner`] turns a request into token [`Row`]s, a [`Backend`] runs rows of any requests, and
 //! the [`Plan`] reads its own rows' outputs back as one logit per option.
 //!
 //! *Architectures* (tensors to hidden states) and *layouts* (questions to rows, hidden states to
 //! logits) know each other only through the graph builder.
 
 mod architecture;
+mod backend;
 mod blueprint;
 mod checkpoint;
-mod decoding;
 mod device;
 mod encoder;
 mod error;
@@ -18,7 +18,7 @@ mod kernels;
 mod layout;
 mod loading;
 mod memory;
-mod model;
+mod placement;
 mod plan;
 mod prepared;
 mod probe;
@@ -33,6 +33,7 @@ mod sight;
 mod tree;
 mod windows;
 
+pub use backend::{Backend, Pass, Paused, load};
 pub use blueprint::{ModelInfo, inspect};
 pub use checkpoint::{Files, files_in};
 pub use device::Accelerator;
@@ -43,8 +44,8 @@ pub use error::{EngineError, PlanError};
 pub use kernels::peak::int8_peak;
 pub use layout::NliWording;
 pub use loading::LoadOptions;
-pub use model::Model;
-pub use plan::{Budget, CutOptions, Losses, Plan, PlannedQuestion, Planner, Scores};
+pub use placement::{Compute, Placement};
+pub use plan::{CutOptions, Losses, Plan, PlanOptions, PlannedQuestion, Planner, Scores};
 pub use probe::{Drift, Probe, ProbeAnswers};
 pub use recognise::{CONFIG_FILES, recognise};
 pub use row::{Row, RowOutput};

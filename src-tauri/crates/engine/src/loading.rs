@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use gavel_decision::Calibration;
-
 use crate::{
-    device::Accelerator,
     error::Result,
     graph::{ENERGIES, Graph},
     kernels::portable::Operand,
     layout::NliWording,
+    placement::{Compute, Placement},
     prepared::{Place, Prepared},
     row::Row,
     runtime::Runtime,
@@ -19,22 +17,14 @@ use crate::{
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LoadOptions {
-    pub scheme: Scheme,
-    /// By default, and at most, one for each processor that the process may use.
-    pub threads: Option<usize>,
+    pub placement: Placement,
     /// Only the NLI layout reads this.
     pub wording: NliWording,
-    /// In place of a decider's own, which its layout needs for the levels of a score.
-    pub calibration: Option<Calibration>,
     /// A folder for this checkpoint alone. Weights in any scheme but fp32 are kept there as
     /// `<scheme>.weights`, which makes later loads quick.
     pub prepared_dir: Option<PathBuf>,
     /// Multiplies as a CPU without VNNI does, whatever this one has.
     pub portable: bool,
-    /// Runs there instead of on the CPU, whatever `scheme` and `portable` say.
-    pub accelerator: Option<Accelerator>,
-    /// On an accelerator, keeps and multiplies the layers' weights in fp16.
-    pub half: bool,
     /// A model that needs more bytes than this is refused before any weight is read.
     pub free_memory: Option<u64>,
     /// In fp32, passes read the matrices from a temporary file. That is slower, and needs next to no
@@ -59,20 +49,38 @@ impl Part {
     }
 }
 
-impl LoadOptions {
-    pub(crate) fn graph(&self) -> Graph {
-        if self.accelerator.is_some() {
-            return Graph::new(Scheme::Fp32, Kernels::Standard { half: self.half });
+impl From<Compute> for LoadOptions {
+    fn from(compute: Compute) -> Self {
+        let threads = None;
+        Self {
+            placement: Placement { compute, threads },
+            ..Self::default()
         }
-        let kernels = match self.portable {
-            true => Kernels::Portable(Operand::Unsigned),
-            false => Kernels::for_this_cpu(),
-        };
-        let scheme = match (self.scheme, kernels) {
-            (Scheme::Int16, Kernels::Portable(_)) => Scheme::Fp32,
-            (scheme, _) => scheme,
-        };
-        Graph::new(scheme, kernels)
+    }
+}
+
+impl LoadOptions {
+    fn kernels(&self) -> Kernels {
+        match self.placement.compute {
+            Compute::Accelerated { half, .. } => Kernels::Standard { half },
+            Compute::Cpu(_) if self.portable => Kernels::Portable(Operand::Unsigned),
+            Compute::Cpu(_) => Kernels::for_this_cpu(),
+        }
+    }
+
+    /// int16 needs the packed kernels.
+    pub(crate) fn real_compute(&self) -> Compute {
+        match (self.placement.compute, self.kernels()) {
+            (Compute::Cpu(Scheme::Int16), Kernels::Portable(_)) => Compute::REFERENCE,
+            (compute, _) => compute,
+        }
+    }
+
+    pub(crate) fn graph(&self) -> Graph {
+        match self.real_compute() {
+            Compute::Cpu(scheme) => Graph::new(scheme, self.kernels()),
+            Compute::Accelerated { .. } => Graph::new(Scheme::Fp32, self.kernels()),
+        }
     }
 }
 
@@ -84,7 +92,7 @@ pub(crate) fn load(
     build: impl Fn() -> Result<Graph>,
     samples: impl FnOnce() -> Result<Vec<Row>>,
 ) -> Result<Session> {
-    if let Some(accelerator) = options.accelerator {
+    if let Some(accelerator) = options.placement.compute.accelerator() {
         accelerator.check(runtime)?;
     }
     let start =

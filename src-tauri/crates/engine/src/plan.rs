@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use gavel_decision::{Json, Picture, Questions};
+use gavel_decision::{Calibration, Json, Picture, Questions};
 
 use crate::{
     checkpoint::{StateTokens, Tokenizer},
@@ -18,9 +18,9 @@ use crate::{
 /// The most that all windows of one request may add up to.
 const MAX_WINDOWED_TOKENS: usize = 1_000_000;
 
-/// A request's limits, in tokens. `None` leaves the checkpoint's own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Budget {
+/// How one request is read. Limits are in tokens, and `None` leaves the checkpoint's own.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PlanOptions {
     /// A whole row, or a decoder's state. It is capped at the longest that the architecture allows.
     pub max_len: Option<usize>,
     /// The part of a Laya row that the question and its options share.
@@ -29,6 +29,8 @@ pub struct Budget {
     pub max_state_tokens: Option<usize>,
     /// A state that would be cut is read in overlapping windows instead.
     pub read_all: bool,
+    /// In place of a decider's own, which its layout needs for the levels of a score.
+    pub calibration: Option<Calibration>,
 }
 
 /// Plans requests for one model. It holds no weights, and any number of threads may use it.
@@ -60,6 +62,10 @@ impl Planner {
         self.context_length
     }
 
+    pub(crate) fn calibration(&self) -> Calibration {
+        self.layout.calibration()
+    }
+
     pub(crate) fn memory_bytes(&self) -> u64 {
         self.tokenizer.memory_bytes()
     }
@@ -69,9 +75,9 @@ impl Planner {
         &self,
         state: &Json,
         questions: &Questions,
-        budget: &Budget,
+        options: &PlanOptions,
     ) -> Result<Plan, PlanError> {
-        self.plan_with_pictures(state, &[], questions, budget)
+        self.plan_with_pictures(state, &[], questions, options)
     }
 
     /// As [`Self::plan`], with `pictures` shown before the state.
@@ -80,18 +86,18 @@ impl Planner {
         state: &Json,
         pictures: &[Picture],
         questions: &Questions,
-        budget: &Budget,
+        options: &PlanOptions,
     ) -> Result<Plan, PlanError> {
         let pictures = self.see(pictures)?;
         let text = self.layout.text_of(state);
-        if let Some(max) = budget.max_state_tokens {
+        if let Some(max) = options.max_state_tokens {
             self.tokenizer.refuse_oversized(&text, max)?;
         }
         let tokens = self
             .tokenizer
             .encode_state(&text, self.layout.reserved_text())?;
         let state_tokens = tokens.ids.len();
-        if let Some(max) = budget.max_state_tokens.filter(|&max| state_tokens > max) {
+        if let Some(max) = options.max_state_tokens.filter(|&max| state_tokens > max) {
             return Err(PlanError::StateTooLong {
                 tokens: state_tokens,
                 max,
@@ -104,7 +110,7 @@ impl Planner {
         };
         let mut plan = empty.clone();
         let ask = |plan: &mut Plan, tokens: &StateTokens| {
-            let max_len = budget.max_len.unwrap_or(self.context_length);
+            let max_len = options.max_len.unwrap_or(self.context_length);
             let input = PlanInput {
                 tokenizer: &self.tokenizer,
                 text: &text,
@@ -112,7 +118,8 @@ impl Planner {
                 pictures: &pictures,
                 state_is_array: state.as_array().is_some(),
                 max_len: max_len.min(self.max_row_tokens),
-                head_max_len: budget.head_max_len,
+                head_max_len: options.head_max_len,
+                calibration: options.calibration.as_ref(),
             };
             self.layout
                 .plan(&input, questions)
@@ -121,7 +128,7 @@ impl Planner {
         ask(&mut plan, &tokens)?;
         let dropped = |(_, planned): &(_, &PlannedQuestion)| planned.state_tokens_dropped;
         let tightest = questions.keys().zip(&plan.questions).max_by_key(dropped);
-        let Some((id, planned)) = tightest.filter(|it| budget.read_all && dropped(it) > 0) else {
+        let Some((id, planned)) = tightest.filter(|it| options.read_all && dropped(it) > 0) else {
             return Ok(plan);
         };
 

@@ -2,7 +2,7 @@
 
 use gavel_decision::{Calibration, Json, Question, QuestionType, parse_questions};
 
-use crate::{Budget, Model, Plan, Row, RowOutput, samples, scheme::Kernels};
+use crate::{Plan, PlanOptions, Planner, Row, RowOutput, samples, scheme::Kernels};
 
 const REQUESTS: &str = include_str!("../data/probe.json");
 const MAX_MEAN_CHANGE: f64 = 0.02;
@@ -31,13 +31,13 @@ pub struct Drift {
 
 impl Probe {
     /// Leaves out any question that this model cannot take.
-    pub fn new(model: &Model) -> Self {
-        let planner = model.planner();
+    pub fn new(planner: &Planner) -> Self {
         let plan = |request: &Json| {
             let (state, questions) = (request.get("state")?, request.get("questions")?);
             let pictures = samples::pictures(request);
-            let plan =
-                |asked: &_| planner.plan_with_pictures(state, &pictures, asked, &Budget::default());
+            let plan = |asked: &_| {
+                planner.plan_with_pictures(state, &pictures, asked, &PlanOptions::default())
+            };
             let mut questions = parse_questions(questions).ok()?;
             questions.retain(|id, it| plan(&[(id.clone(), it.clone())].into()).is_ok());
             let kinds: Vec<_> = questions.values().map(Question::kind).collect();
@@ -47,7 +47,7 @@ impl Probe {
         let requests = requests.as_array().into_iter().flatten();
         Self {
             requests: requests.filter_map(plan).collect(),
-            calibration: model.info().calibration.clone(),
+            calibration: planner.calibration(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use gavel_decision::{Json, Picture, parse_questions};
 
-use crate::{Budget, Planner, Row, sight::cells};
+use crate::{PlanOptions, Planner, Row, sight::cells};
 
 const REQUESTS: &str = include_str!("../data/balancing.json");
 
@@ -11,8 +11,8 @@ pub(crate) fn rows(planner: &Planner) -> Vec<Row> {
     let requests = Json::parse(REQUESTS).unwrap_or_default();
     let plan = |request: &Json| {
         let questions = parse_questions(request.get("questions")?).ok()?;
-        let (state, budget) = (request.get("state")?, Budget::default());
-        (planner.plan_with_pictures(state, &pictures(request), &questions, &budget)).ok()
+        let (state, options) = (request.get("state")?, PlanOptions::default());
+        (planner.plan_with_pictures(state, &pictures(request), &questions, &options)).ok()
     };
     let plans = requests.as_array().into_iter().flatten().filter_map(plan);
     plans.flat_map(|plan| plan.rows().to_vec()).collect()

@@ -13,13 +13,13 @@ use crate::{
     device::Accelerator,
     error::{EngineError, Result},
     graph::{EMBEDDINGS, Feed, Outline},
-    kernels,
+    kernels::{self, CacheSlot, DecoderCache},
     loading::LoadOptions,
     memory::{TrimOnDrop, trim_heap},
+    placement::Compute,
     prepared::Prepared,
     row::Row,
     runtime::Runtime,
-    scheme::Scheme,
 };
 
 /// The tokens of one pass, unless a single row is longer. Attention takes no memory to speak of,
@@ -30,11 +30,11 @@ const MAX_DEFAULT_THREADS: usize = 16;
 
 pub(crate) struct Session {
     inner: ort::session::Session,
-    accelerator: Option<Accelerator>,
+    pub compute: Compute,
+    cache: CacheSlot,
     feeds: Vec<Feed>,
     pub embeddings: Tensor,
     max_row_tokens: usize,
-    pub scheme: Scheme,
     pub weight_bytes: u64,
     /// The file that streamed weights are read from.
     _scratch: Option<TempPath>,
@@ -63,7 +63,7 @@ impl Session {
         max_row_tokens: usize,
     ) -> Result<Self> {
         let cores = available_parallelism().map_or(1, usize::from);
-        let threads = (options.threads)
+        let threads = (options.placement.threads)
             .filter(|&count| count > 0)
             .unwrap_or(cores.min(MAX_DEFAULT_THREADS));
         let folder = prepared
@@ -72,9 +72,12 @@ impl Session {
             .unwrap_or(&prepared.path)
             .to_string_lossy();
         let builder = ort::session::Session::builder(runtime.environment())?;
-        let builder = match options.accelerator {
-            Some(accelerator) => accelerator.attach(builder, options.half)?,
-            None => builder.with_operators(kernels::domain(prepared.packed.take())?)?,
+        let (compute, cache) = (options.real_compute(), CacheSlot::default());
+        let builder = match compute {
+            Compute::Accelerated { accelerator, half } => accelerator.attach(builder, half)?,
+            Compute::Cpu(_) => {
+                builder.with_operators(kernels::domain(prepared.packed.take(), &cache)?)?
+            }
         };
         let inner = builder
             // The graph is built as it should run, and every pass has another shape.
@@ -93,18 +96,18 @@ impl Session {
                 folder,
             )?
             .commit_from_memory(&prepared.onnx)
-            .map_err(blame(options.accelerator, "could not load the model"))?;
+            .map_err(blame(compute.accelerator(), "could not load the model"))?;
         let weight_bytes = prepared.bytes;
         let scratch = prepared.scratch.take_if(|_| options.streamed);
         drop(prepared);
         trim_heap();
         Ok(Self {
             inner,
-            accelerator: options.accelerator,
+            compute,
+            cache,
             feeds: outline.feeds,
             embeddings: outline.embeddings,
             max_row_tokens,
-            scheme: outline.scheme,
             weight_bytes,
             _scratch: scratch,
             _trim: TrimOnDrop,
@@ -118,7 +121,7 @@ impl Session {
         names: [&str; N],
     ) -> Result<[Option<Output>; N]> {
         let mut inputs = vec![(EMBEDDINGS.to_owned(), self.embed(rows)?)];
-        if let Some(accelerator) = self.accelerator {
+        if let Some(accelerator) = self.compute.accelerator() {
             accelerator.admit(rows)?;
         }
         for feed in &self.feeds {
@@ -126,7 +129,8 @@ impl Session {
         }
         #[cfg(feature = "simulated")]
         let started = std::time::Instant::now();
-        let results = (self.inner.run(inputs)).map_err(blame(self.accelerator, "failed"))?;
+        let results =
+            (self.inner.run(inputs)).map_err(blame(self.compute.accelerator(), "failed"))?;
 
         let mut outputs = [const { None }; N];
         for (output, name) in outputs.iter_mut().zip(names) {
@@ -136,7 +140,7 @@ impl Session {
             let (shape, values) = result.try_extract_tensor::<f32>()?;
             if !values.iter().all(|value| value.is_finite()) {
                 let cause = "its weights give results that are not finite";
-                return Err(match self.accelerator {
+                return Err(match self.compute.accelerator() {
                     Some(accelerator) => accelerator.failure("failed", "a result is not finite"),
                     None => EngineError::InvalidCheckpoint(cause.into()),
                 });
@@ -148,12 +152,25 @@ impl Session {
             });
         }
         #[cfg(feature = "simulated")]
-        if let Some(device @ Accelerator::Simulated(fault)) = self.accelerator {
+        if let Some(device @ Accelerator::Simulated(fault)) = self.compute.accelerator() {
             let logits = outputs.first_mut().and_then(Option::as_mut);
             (fault.on_pass(started.elapsed(), logits))
                 .map_err(|cause| device.failure("failed", cause))?;
         }
         Ok(outputs)
+    }
+
+    /// As [`Self::run`], for a decoder's piece that goes on from what `cache` holds, and adds to it.
+    pub fn run_on<const N: usize>(
+        &mut self,
+        cache: &mut DecoderCache,
+        rows: &[Row],
+        names: [&str; N],
+    ) -> Result<[Option<Output>; N]> {
+        self.cache.swap(cache);
+        let outputs = self.run(rows, names);
+        self.cache.swap(cache);
+        outputs
     }
 
     /// Also the gate for rows that were made for another model.

@@ -163,38 +163,35 @@ impl Row {
         depths
     }
 
-    /// The row in parts of at most `size` tokens, to be run one straight after another.
-    pub(crate) fn parts(&self, size: usize) -> impl Iterator<Item = Row> {
-        let width = self.picture_vectors.len() / self.pictured_tokens().max(1);
-        let values_before = move |token: usize| {
+    /// The piece of the row that `tokens` make, given the vectors of all its pictures.
+    pub(crate) fn piece(&self, tokens: Range<usize>, picture_vectors: &[f32]) -> Row {
+        let Range { start, end } = tokens;
+        let width = picture_vectors.len() / self.pictured_tokens().max(1);
+        let values_before = |token: usize| {
             let earlier = |own: &Range<usize>| (own.start..own.end.min(token)).len();
             width * self.picture_tokens.iter().map(earlier).sum::<usize>()
         };
-        (0..self.len()).step_by(size).map(move |start| {
-            let end = self.len().min(start + size);
-            let clip = |tokens: &Range<usize>| {
-                tokens.start.clamp(start, end) - start..tokens.end.clamp(start, end) - start
-            };
-            let segments = spans(&self.segments).map(|(segment, tokens)| Segment {
-                length: clip(&tokens).len(),
-                level: segment.level,
-                continues: segment.continues || tokens.start < start,
-            });
-            let markers = self.markers.iter().filter(|at| (start..end).contains(at));
-            Row {
-                ids: self.ids[start..end].to_vec(),
-                places: self.places[start..end].to_vec(),
-                markers: markers.map(|at| at - start).collect(),
-                segments: segments.filter(|segment| segment.length > 0).collect(),
-                goes_on: end < self.len(),
-                picture_tokens: self.picture_tokens.iter().map(clip).collect(),
-                picture_vectors: self.picture_vectors[values_before(start)..values_before(end)]
-                    .to_vec(),
-                state_tokens: clip(&self.state_tokens),
-                state_depth: self.state_depth,
-                ..Row::default()
-            }
-        })
+        let clip = |tokens: &Range<usize>| {
+            tokens.start.clamp(start, end) - start..tokens.end.clamp(start, end) - start
+        };
+        let segments = spans(&self.segments).map(|(segment, tokens)| Segment {
+            length: clip(&tokens).len(),
+            level: segment.level,
+            continues: segment.continues || tokens.start < start,
+        });
+        let markers = self.markers.iter().filter(|at| tokens.contains(at));
+        Row {
+            ids: self.ids[start..end].to_vec(),
+            places: self.places[start..end].to_vec(),
+            markers: markers.map(|at| at - start).collect(),
+            segments: segments.filter(|segment| segment.length > 0).collect(),
+            goes_on: end < self.len(),
+            picture_tokens: self.picture_tokens.iter().map(clip).collect(),
+            picture_vectors: picture_vectors[values_before(start)..values_before(end)].to_vec(),
+            state_tokens: clip(&self.state_tokens),
+            state_depth: self.state_depth,
+            ..Row::default()
+        }
     }
 }
 
@@ -227,7 +224,8 @@ mod tests {
             prop_assert_eq!(row.len(), starts.collect::<BTreeSet<_>>().len());
 
             let (mut path, mut read) = (Path::<Vec<u32>>::default(), Vec::new());
-            for part in row.parts(size) {
+            for start in (0..row.len()).step_by(size) {
+                let part = row.piece(start..row.len().min(start + size), &[]);
                 for (segment, tokens) in spans(&part.segments) {
                     let seen = path.enter(segment);
                     for token in tokens {

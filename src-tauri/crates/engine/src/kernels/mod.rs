@@ -16,7 +16,7 @@ pub(crate) mod quantise;
 mod simd;
 pub(crate) mod tile;
 
-pub(crate) use operators::domain;
+pub(crate) use operators::{CacheSlot, DecoderCache, domain};
 
 pub(crate) const DOMAIN: &str = "gavel";
 pub(crate) const ATTENTION: &str = "RowAttention";

@@ -110,6 +110,7 @@ impl Decider {
         &self,
         prompts: &mut Prompts,
         (id, question): (&str, &Question),
+        calibration: &Calibration,
         prompt: impl Fn(Vec<u32>) -> Tokens,
     ) -> Result<Vec<Readout>, PlanError> {
         let instructions = question.instructions.to_text();
@@ -123,7 +124,7 @@ impl Decider {
             Ok::<_, PlanError>(prompts.tree.add(&ids, &labels.collect::<Vec<_>>()))
         };
         if let (Criteria::Score(levels), None) = (&question.criteria, &self.vision) {
-            let temperature = self.calibration.temperature(question.kind(), levels.len()) as f32;
+            let temperature = calibration.temperature(question.kind(), levels.len()) as f32;
             let level = |level: &Json| {
                 let level = level.to_text();
                 let ask = format!(
@@ -201,6 +202,7 @@ impl Layout for Decider {
             Ok([&before[..], &ids].concat())
         };
 
+        let calibration = input.calibration.unwrap_or(&self.calibration);
         let mut prompts = Prompts::new(input);
         for (id, question) in questions {
             if question.option_count() > self.labels.len() {
@@ -211,7 +213,7 @@ impl Layout for Decider {
                     max_len: input.max_len,
                 });
             }
-            let readouts = self.ask(&mut prompts, (id, question), prompt)?;
+            let readouts = self.ask(&mut prompts, (id, question), calibration, prompt)?;
             let losses = Losses {
                 alike_options: alike(option_texts(&question.criteria).iter().enumerate()),
                 ..Losses::default()

@@ -78,6 +78,8 @@ pub(crate) struct PlanInput<'a> {
     pub state_is_array: bool,
     pub max_len: usize,
     pub head_max_len: Option<usize>,
+    /// In place of the layout's own.
+    pub calibration: Option<&'a Calibration>,
 }
 
 pub(crate) struct QuestionRows {

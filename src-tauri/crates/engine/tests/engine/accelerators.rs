@@ -1,6 +1,8 @@
 //! The accelerators' graph on the CPU provider, and how an accelerator fails.
 
-use gavel_engine::{Accelerator, Budget, EngineError, Fault, Files, LoadOptions, Model, Row};
+use gavel_engine::{
+    Accelerator, Backend, Compute, EngineError, Fault, Files, LoadOptions, PlanOptions, Row,
+};
 use half::f16;
 
 use crate::{
@@ -8,27 +10,27 @@ use crate::{
     support::{CHECKPOINTS, Edited, fixture, questions, runtime},
 };
 
-fn load_on(accelerator: Accelerator, files: &Files, half: bool) -> Result<Model, EngineError> {
-    let options = LoadOptions {
-        accelerator: Some(accelerator),
-        half,
-        ..LoadOptions::default()
-    };
-    Model::load(&runtime(), files, &options)
+fn load_on(
+    accelerator: Accelerator,
+    files: &Files,
+    half: bool,
+) -> Result<Box<dyn Backend>, EngineError> {
+    let options = Compute::Accelerated { accelerator, half }.into();
+    gavel_engine::load(&runtime(), files, &options)
 }
 
-fn simulated(files: &Files, half: bool) -> Model {
+fn simulated(files: &Files, half: bool) -> Box<dyn Backend> {
     load_on(Accelerator::Simulated(Fault::None), files, half).unwrap()
 }
 
-fn on_cpu(files: &Files) -> Model {
-    Model::load(&runtime(), files, &LoadOptions::default()).unwrap()
+fn on_cpu(files: &Files) -> Box<dyn Backend> {
+    gavel_engine::load(&runtime(), files, &LoadOptions::default()).unwrap()
 }
 
 /// The largest change of a probability from the CPU's own graph.
 fn change_from_cpu(files: &Files, half: bool) -> Result<f32, EngineError> {
     let mut cpu = on_cpu(files);
-    let rows = mixed_rows(&cpu);
+    let rows = mixed_rows(&*cpu);
     let [expected, found] = [cpu.run(&rows)?, simulated(files, half).run(&rows)?]
         .map(|outputs| outputs.iter().flat_map(probabilities).collect::<Vec<_>>());
     Ok(largest_difference(&expected, &found))
@@ -39,7 +41,7 @@ fn a_row_does_not_depend_on_its_neighbours() {
     for name in CHECKPOINTS {
         for (half, allowed) in [(false, 0.0005), (true, 0.005)] {
             let mut model = simulated(&fixture(name), half);
-            let rows = mixed_rows(&model);
+            let rows = mixed_rows(&*model);
             for (row, together) in rows.iter().zip(model.run(&rows).unwrap()) {
                 let alone = model.run(std::slice::from_ref(row)).unwrap().remove(0);
                 let moved = largest_difference(&probabilities(&alone), &probabilities(&together));
@@ -58,7 +60,7 @@ fn state_vectors_are_those_of_the_cpu() {
                 2 => row,
                 depth => row.with_state_vector(depth),
             };
-            let rows: Vec<Row> = mixed_rows(&model)
+            let rows: Vec<Row> = mixed_rows(&*model)
                 .into_iter()
                 .enumerate()
                 .map(ask)
@@ -104,7 +106,7 @@ fn with_huge_activations(peak: f32) -> Edited {
 fn fp16_bears_a_residual_stream_beyond_its_range() {
     let edited = with_huge_activations(20_000.0);
     let mut cpu = on_cpu(&edited.files);
-    let plan = (cpu.planner()).plan(&" the".into(), &questions(), &Budget::default());
+    let plan = (cpu.planner()).plan(&" the".into(), &questions(), &PlanOptions::default());
     let row = plan.unwrap().rows()[0].clone().with_state_vector(1);
     let stream = cpu.run(&[row]).unwrap().remove(0).state_vector.unwrap();
     assert!(stream.iter().any(|value| value.abs() > f16::MAX.to_f32()));
@@ -133,9 +135,9 @@ fn an_overflow_in_fp16_is_blamed_on_the_accelerator() {
 fn a_row_too_long_for_the_memory_bound_is_left_to_the_cpu() {
     let mut model = simulated(&fixture("laya-en"), false);
     let mut run = |max_len| {
-        let budget = Budget {
+        let budget = PlanOptions {
             max_len: Some(max_len),
-            ..Budget::default()
+            ..PlanOptions::default()
         };
         let state = "I was charged twice. ".repeat(1000).into();
         let plan = model.planner().plan(&state, &questions(), &budget).unwrap();
@@ -168,7 +170,7 @@ fn a_provider_that_the_build_lacks_is_refused_by_name() {
 #[test]
 fn simulated_faults_show_as_real_ones_would() {
     let files = fixture("nli-deberta");
-    let rows = &mixed_rows(&on_cpu(&files))[..1];
+    let rows = &mixed_rows(&*on_cpu(&files))[..1];
     let run = |fault| load_on(Accelerator::Simulated(fault), &files, false)?.run(rows);
     let logit = |fault| run(fault).unwrap()[0].logits[0];
     assert_eq!(logit(Fault::WrongAnswers), -logit(Fault::None));

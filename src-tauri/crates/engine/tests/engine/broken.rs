@@ -3,7 +3,7 @@
 use std::fs;
 
 use gavel_decision::Precision;
-use gavel_engine::{Budget, EngineError, inspect};
+use gavel_engine::{EngineError, PlanOptions, inspect};
 use serde_json::{Value, json};
 
 use crate::support::{Edited, WEIGHTS, fixture, load, questions, try_load};
@@ -259,7 +259,7 @@ fn weights_emptied_under_a_loaded_model_fail_the_pass() {
     fs::write(checkpoint.path(WEIGHTS), "").unwrap();
     let plan = model
         .planner()
-        .plan(&"Hello".into(), &questions(), &Budget::default())
+        .plan(&"Hello".into(), &questions(), &PlanOptions::default())
         .unwrap();
     assert!(matches!(
         model.run(plan.rows()),
@@ -274,7 +274,7 @@ fn rows_made_for_another_model_do_not_crash() {
         .plan(
             &"word ".repeat(2000).into(),
             &questions(),
-            &Budget::default(),
+            &PlanOptions::default(),
         )
         .unwrap();
     let error = load(NLI, Precision::Fp32).run(plan.rows()).unwrap_err();

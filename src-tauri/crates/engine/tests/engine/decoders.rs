@@ -1,12 +1,17 @@
 //! What is particular to decoders: shared prompts, pictures, templates, shards and memory.
 
-use std::fs;
+use std::{collections::VecDeque, fs};
 
-use gavel_decision::{Json, Picture, Precision, Questions};
-use gavel_engine::{Budget, EngineError, LoadOptions, Model, PlanError, Scheme, inspect};
+use gavel_decision::{Calibration, Json, Picture, Precision, Questions};
+use gavel_engine::{
+    Backend, Compute, EngineError, LoadOptions, PASS_TOKENS, Pass, Paused, PlanError, PlanOptions,
+    Row, Scheme, inspect,
+};
 use serde_json::json;
 
-use crate::support::{Edited, choice, fixture, load, load_with, only, questions, runtime};
+use crate::support::{
+    Edited, choice, fixture, load, load_with, only, questions, runtime, try_load,
+};
 
 const DECODERS: [&str; 4] = ["llama", "smolvlm", "decider", "decider-vision"];
 const STATE: &str = "I was charged twice for my order, and I would like a refund today.";
@@ -17,10 +22,11 @@ fn picture(width: usize, height: usize) -> Picture {
 }
 
 /// With a picture, if the model reads one.
-fn logits(model: &mut Model, questions: &Questions) -> Vec<Vec<f32>> {
+fn logits(model: &mut dyn Backend, questions: &Questions) -> Vec<Vec<f32>> {
     let pictures = vec![picture(50, 40); model.info().max_images.min(1)];
     let planner = model.planner();
-    let plan = planner.plan_with_pictures(&STATE.into(), &pictures, questions, &Budget::default());
+    let plan =
+        planner.plan_with_pictures(&STATE.into(), &pictures, questions, &PlanOptions::default());
     let plan = plan.unwrap();
     let scores = plan.read(&model.run(plan.rows()).unwrap());
     scores.into_iter().map(|scores| scores.logits).collect()
@@ -33,7 +39,7 @@ fn largest_gap(a: &[Vec<f32>], b: &[Vec<f32>]) -> f32 {
 
 fn refusal(name: &str, pictures: &[Picture], questions: &Questions) -> PlanError {
     let planner = load(name, Precision::Fp32).planner();
-    (planner.plan_with_pictures(&STATE.into(), pictures, questions, &Budget::default()))
+    (planner.plan_with_pictures(&STATE.into(), pictures, questions, &PlanOptions::default()))
         .unwrap_err()
 }
 
@@ -43,7 +49,7 @@ fn the_state_and_the_picture_stand_once_whatever_the_questions() {
         let model = load(name, Precision::Fp32);
         let pictures = vec![picture(50, 40); model.info().max_images.min(1)];
         let tokens = |state: &str, questions: &Questions| {
-            let (planner, budget) = (model.planner(), Budget::default());
+            let (planner, budget) = (model.planner(), PlanOptions::default());
             let plan = planner
                 .plan_with_pictures(&state.into(), &pictures, questions, &budget)
                 .unwrap();
@@ -61,10 +67,10 @@ fn the_state_and_the_picture_stand_once_whatever_the_questions() {
 fn an_answer_does_not_depend_on_the_other_questions() {
     for name in DECODERS {
         let mut model = load(name, Precision::Fp32);
-        let alone = |question| logits(&mut model, &only(question)).remove(0);
+        let alone = |question| logits(&mut *model, &only(question)).remove(0);
         let alone: Vec<_> = questions().into_values().map(alone).collect();
         assert!(
-            largest_gap(&alone, &logits(&mut model, &questions())) < 1e-4,
+            largest_gap(&alone, &logits(&mut *model, &questions())) < 1e-4,
             "{name}"
         );
     }
@@ -73,20 +79,19 @@ fn an_answer_does_not_depend_on_the_other_questions() {
 #[test]
 fn every_scheme_stays_near_fp32_and_is_kept_for_the_next_load() {
     for name in DECODERS {
-        let exact = logits(&mut load(name, Precision::Fp32), &questions());
+        let exact = logits(&mut *load(name, Precision::Fp32), &questions());
         for &scheme in Scheme::quick_ones() {
             let folder = tempfile::tempdir().unwrap();
             let options = LoadOptions {
-                scheme,
                 prepared_dir: Some(folder.path().into()),
-                ..LoadOptions::default()
+                ..Compute::Cpu(scheme).into()
             };
-            let first = logits(&mut load_with(name, &options), &questions());
+            let first = logits(&mut *load_with(name, &options), &questions());
             let gap = largest_gap(&first, &exact);
             assert!(gap > 0.0 && gap < 1.0, "{name} in {scheme}: {gap}");
             let graphs = 1 + usize::from(inspect(&fixture(name)).unwrap().max_images > 0);
             assert_eq!(fs::read_dir(folder.path()).unwrap().count(), graphs);
-            assert_eq!(logits(&mut load_with(name, &options), &questions()), first);
+            assert_eq!(logits(&mut *load_with(name, &options), &questions()), first);
         }
     }
 }
@@ -101,7 +106,7 @@ fn a_state_vector_is_the_same_in_one_pass_and_in_several() {
         let (state, asked) = (STATE.repeat(30).into(), only(choice(&labels)));
         let mut plan = model
             .planner()
-            .plan(&state, &asked, &Budget::default())
+            .plan(&state, &asked, &PlanOptions::default())
             .unwrap();
         plan.ask_for_state_vectors(&[true], model.info().layers);
         let outputs = model.run(plan.rows()).unwrap();
@@ -111,9 +116,96 @@ fn a_state_vector_is_the_same_in_one_pass_and_in_several() {
         )
     };
     let ((few, short), (many, long)) = (vector(2), vector(200));
-    assert!(few < gavel_engine::PASS_TOKENS && many > 2 * gavel_engine::PASS_TOKENS);
+    assert!(few < PASS_TOKENS && many > 2 * PASS_TOKENS);
     assert!(short.iter().any(|value| value.abs() > 0.01));
     assert!(largest_gap(&[short], &[long]) < 1e-4);
+}
+
+/// A request's row, with as many pictures as the model reads, up to two.
+fn row_of(model: &dyn Backend, state: &str, picture_width: usize) -> Row {
+    let pictures = vec![picture(picture_width, 40); model.info().max_images.min(2)];
+    let (planner, options) = (model.planner(), PlanOptions::default());
+    let plan = planner.plan_with_pictures(&state.into(), &pictures, &questions(), &options);
+    plan.unwrap().rows()[0].clone().with_state_vector(1)
+}
+
+#[test]
+fn other_rows_run_between_a_paused_rows_pieces_and_no_answer_changes() {
+    for name in DECODERS {
+        for precision in [Precision::Fp32, Precision::Int8] {
+            let mut model = load(name, precision);
+            let long = [
+                (STATE.repeat(80), 50),
+                ("Where is my parcel? ".repeat(200), 60),
+            ];
+            let long = long.map(|(state, width)| [row_of(&*model, &state, width)]);
+            let short = [row_of(&*model, STATE, 70)];
+            assert!(short[0].len() <= PASS_TOKENS);
+            let alone = long.each_ref().map(|row| model.run(row).unwrap());
+            let short_alone = model.run(&short).unwrap();
+
+            let mut running = VecDeque::from([(0, None, 1), (1, None, 1)]);
+            while let Some((at, resume, pieces)) = running.pop_front() {
+                match model.run_pass(&long[at], resume).unwrap() {
+                    Pass::Paused(paused) => running.push_back((at, Some(paused), pieces + 1)),
+                    Pass::Done(outputs) => {
+                        let row = &long[at][0];
+                        assert!(row.len() > PASS_TOKENS, "{name}");
+                        assert_eq!(
+                            pieces,
+                            row.pictures().len() + row.len().div_ceil(PASS_TOKENS)
+                        );
+                        assert_eq!(outputs, alone[at], "{name}");
+                    }
+                }
+                let between = model.run_pass(&short, None).unwrap();
+                assert!(
+                    matches!(between, Pass::Done(it) if it == short_alone),
+                    "{name}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_paused_row_goes_on_only_where_it_began_and_may_be_dropped() {
+    let [mut model, mut twin, mut encoder] =
+        ["decider", "decider", "laya-en"].map(|name| load(name, Precision::Fp32));
+    let [long, other] = [80, 81].map(|repeats| [row_of(&*model, &STATE.repeat(repeats), 1)]);
+    let expected = model.run(&other).unwrap();
+    let [first, second, third] = [(); 3].map(|()| match model.run_pass(&long, None).unwrap() {
+        Pass::Paused(paused) => Some(paused),
+        Pass::Done(_) => panic!("a long row pauses"),
+    });
+    for refusal in [
+        model.run_pass(&other, first),
+        twin.run_pass(&long, second),
+        encoder.run_pass(&long, third),
+        model.run_pass(&long, Some(Paused(Box::new(())))),
+    ] {
+        assert!(refusal.unwrap_err().to_string().contains("paused row"));
+    }
+    assert_eq!(model.run(&other).unwrap(), expected);
+}
+
+#[test]
+fn a_requests_calibration_reads_a_score_as_the_checkpoints_own_would() {
+    let warm = json!({"temperature": 3.0});
+    let edited = Edited::new("decider").json("decider_config.json", |it| *it = warm);
+    let expected = logits(
+        &mut *try_load(&edited.files, Precision::Fp32).unwrap(),
+        &questions(),
+    );
+    let mut model = load("decider", Precision::Fp32);
+    assert_ne!(logits(&mut *model, &questions()), expected);
+    let options = PlanOptions {
+        calibration: Some(Calibration::widened([3.0; 3])),
+        ..PlanOptions::default()
+    };
+    let plan = (model.planner().plan(&STATE.into(), &questions(), &options)).unwrap();
+    let scores = plan.read(&model.run(plan.rows()).unwrap());
+    assert!(scores.into_iter().map(|it| it.logits).eq(expected));
 }
 
 #[test]
@@ -122,10 +214,10 @@ fn a_long_state_is_cut_or_read_in_windows() {
         let mut model = load(name, Precision::Fp32);
         let (state, length) = (Json::from(STATE.repeat(20)), 20 * STATE.len());
         let mut read = |read_all| {
-            let budget = Budget {
+            let budget = PlanOptions {
                 max_len: Some(100),
                 read_all,
-                ..Budget::default()
+                ..PlanOptions::default()
             };
             let plan = model.planner().plan(&state, &questions(), &budget).unwrap();
             assert_eq!(
@@ -202,7 +294,7 @@ fn a_model_too_large_for_the_free_memory_is_refused_with_the_figures() {
             streamed,
             ..LoadOptions::default()
         };
-        Model::load(&runtime(), &fixture("decider"), &options)
+        gavel_engine::load(&runtime(), &fixture("decider"), &options)
     };
     let error = attempt(1_000, false).unwrap_err();
     assert!(

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use gavel_decision::{Json, Precision, Questions};
-use gavel_engine::{Budget, CutOptions, PlanError};
+use gavel_engine::{CutOptions, PlanError, PlanOptions};
 
 use crate::support::{choice, load, only, questions};
 
-fn max_len(tokens: usize) -> Budget {
-    Budget {
+fn max_len(tokens: usize) -> PlanOptions {
+    PlanOptions {
         max_len: Some(tokens),
-        ..Budget::default()
+        ..PlanOptions::default()
     }
 }
 
@@ -23,7 +23,11 @@ fn a_short_state_is_held_whole() {
     for name in ["laya-en", "nli-deberta"] {
         let planner = load(name, Precision::Fp32).planner();
         let plan = planner
-            .plan(&" Café [MASK] ☕ ".into(), &questions(), &Budget::default())
+            .plan(
+                &" Café [MASK] ☕ ".into(),
+                &questions(),
+                &PlanOptions::default(),
+            )
             .unwrap();
         for question in plan.questions() {
             assert_eq!(
@@ -46,7 +50,7 @@ fn the_characters_of_a_cut_state_give_the_same_row() {
 
     let held = characters(&text, cut.questions()[0].state_chars.clone());
     let again = planner
-        .plan(&held.into(), &question, &Budget::default())
+        .plan(&held.into(), &question, &PlanOptions::default())
         .unwrap();
     assert_eq!(again.rows()[0].ids(), cut.rows()[0].ids());
     let dropped = cut.state_tokens() - again.state_tokens();
@@ -58,7 +62,7 @@ fn laya_keeps_the_end_of_an_array() {
     let state = Json::Array(vec!["the order is late".into(); 300]);
     let planner = load("laya-en", Precision::Fp32).planner();
     let plan = planner
-        .plan(&state, &questions(), &Budget::default())
+        .plan(&state, &questions(), &PlanOptions::default())
         .unwrap();
     let held = plan.rows()[0].state_chars();
     assert!(held.start > 0);
@@ -71,9 +75,9 @@ fn options_cut_until_they_are_identical_are_reported() {
         .map(|n| format!("the order is late again {n}"))
         .collect();
     labels.push("refund".into());
-    let budget = Budget {
+    let budget = PlanOptions {
         head_max_len: Some(56),
-        ..Budget::default()
+        ..PlanOptions::default()
     };
     let planner = load("laya-en", Precision::Fp32).planner();
     let plan = planner
@@ -98,7 +102,7 @@ fn what_cannot_fit_is_refused() {
     let labels: Vec<String> = (0..200).map(|n| format!("option number {n}")).collect();
     let error = laya
         .planner()
-        .plan(&state, &only(choice(&labels)), &Budget::default())
+        .plan(&state, &only(choice(&labels)), &PlanOptions::default())
         .unwrap_err();
     // After CLS, eight tokens of prompt and SEP, markers fall at 10, 14, ... 510.
     let question = "only".to_owned();
@@ -115,7 +119,7 @@ fn what_cannot_fit_is_refused() {
     let long = only(choice(&["word ".repeat(600)]));
     let error = nli
         .planner()
-        .plan(&state, &long, &Budget::default())
+        .plan(&state, &long, &PlanOptions::default())
         .unwrap_err();
     assert_eq!(
         error,
@@ -124,9 +128,9 @@ fn what_cannot_fit_is_refused() {
         }
     );
 
-    let budget = Budget {
+    let budget = PlanOptions {
         max_state_tokens: Some(2),
-        ..Budget::default()
+        ..PlanOptions::default()
     };
     let error = nli
         .planner()
@@ -141,7 +145,7 @@ fn every_budget_is_refused_or_kept() {
     for name in ["laya-parallel", "nli-deberta"] {
         let mut model = load(name, Precision::Int8);
         for tokens in (0..70).chain([usize::MAX]) {
-            let budget = Budget {
+            let budget = PlanOptions {
                 head_max_len: Some(tokens),
                 ..max_len(tokens)
             };
@@ -169,7 +173,7 @@ fn no_questions_need_no_pass() {
     let mut model = load("nli-deberta", Precision::Fp32);
     let plan = model
         .planner()
-        .plan(&"".into(), &Questions::new(), &Budget::default())
+        .plan(&"".into(), &Questions::new(), &PlanOptions::default())
         .unwrap();
     assert_eq!(plan.read(&model.run(plan.rows()).unwrap()), []);
 }
@@ -180,7 +184,7 @@ fn huge_instructions_are_refused_before_each_option_repeats_them() {
     let mut question = choice(&["a", "b"]);
     question.instructions = "\u{10400}".repeat(5_000).into();
     let planner = load("nli-deberta", Precision::Fp32).planner();
-    let plan = planner.plan(&"late".into(), &only(question), &Budget::default());
+    let plan = planner.plan(&"late".into(), &only(question), &PlanOptions::default());
     assert!(matches!(plan, Err(PlanError::QuestionTooLong { .. })));
 }
 
@@ -188,9 +192,9 @@ fn huge_instructions_are_refused_before_each_option_repeats_them() {
 fn a_long_state_is_counted_exactly_near_its_limit_and_estimated_far_past_it() {
     let planner = load("laya-en", Precision::Fp32).planner();
     let plan = |state: &str, max_state_tokens| {
-        let budget = Budget {
+        let budget = PlanOptions {
             max_state_tokens,
-            ..Budget::default()
+            ..PlanOptions::default()
         };
         planner.plan(&state.into(), &questions(), &budget)
     };

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use gavel_engine::{Budget, LoadOptions, Scheme};
+use gavel_engine::{Compute, LoadOptions, PlanOptions, Scheme};
 
 use crate::support::{load_with, questions};
 
@@ -12,15 +12,14 @@ fn prepared_weights_are_reused_and_rebuilt_when_damaged_or_stale() {
     let file = folder.path().join("int8.weights");
     let answer = |checkpoint, portable| {
         let options = LoadOptions {
-            scheme: Scheme::Int8,
             prepared_dir: Some(folder.path().into()),
             portable,
-            ..LoadOptions::default()
+            ..Compute::Cpu(Scheme::Int8).into()
         };
         let mut model = load_with(checkpoint, &options);
         let plan = model
             .planner()
-            .plan(&"Hello".into(), &questions(), &Budget::default());
+            .plan(&"Hello".into(), &questions(), &PlanOptions::default());
         model.run(plan.unwrap().rows()).unwrap()
     };
     for portable in [false, true] {

@@ -1,17 +1,19 @@
 //! Passes: mixed rows, precisions and state vectors.
 
 use gavel_decision::Precision;
-use gavel_engine::{Budget, LoadOptions, Model, Planner, Row, RowOutput, Scheme};
+use gavel_engine::{
+    Backend, Compute, LoadOptions, Placement, PlanOptions, Planner, Row, RowOutput, Scheme,
+};
 
 use crate::support::{CHECKPOINTS, load, load_with, questions};
 
 /// Rows of several requests and very different lengths, more than one pass holds.
-pub fn mixed_rows(model: &Model) -> Vec<Row> {
+pub fn mixed_rows(model: &dyn Backend) -> Vec<Row> {
     let states = [0, 30, 1, 7].map(|repeats| "I was charged twice, please help. ".repeat(repeats));
     let plan = |state: String| {
         model
             .planner()
-            .plan(&state.into(), &questions(), &Budget::default())
+            .plan(&state.into(), &questions(), &PlanOptions::default())
     };
     states
         .into_iter()
@@ -22,9 +24,11 @@ pub fn mixed_rows(model: &Model) -> Vec<Row> {
 /// In every scheme, on this CPU's kernels and on those that any CPU has.
 fn variants() -> impl Iterator<Item = LoadOptions> {
     let options = |scheme, portable| LoadOptions {
-        scheme,
+        placement: Placement {
+            compute: Compute::Cpu(scheme),
+            threads: Some(2),
+        },
         portable,
-        threads: Some(2),
         ..LoadOptions::default()
     };
     Scheme::ALL
@@ -52,7 +56,7 @@ fn a_row_does_not_depend_on_its_neighbours() {
     for name in CHECKPOINTS {
         for options in variants() {
             let mut model = load_with(name, &options);
-            let mut rows = mixed_rows(&model);
+            let mut rows = mixed_rows(&*model);
             for (index, row) in rows
                 .iter_mut()
                 .enumerate()
@@ -86,7 +90,7 @@ fn a_row_does_not_depend_on_its_neighbours() {
 fn every_scheme_stays_close_to_fp32() {
     for name in CHECKPOINTS {
         let mut exact = load(name, Precision::Fp32);
-        let rows = mixed_rows(&exact);
+        let rows = mixed_rows(&*exact);
         let expected = exact.run(&rows).unwrap();
         for options in variants() {
             let mut model = load_with(name, &options);
@@ -94,10 +98,10 @@ fn every_scheme_stays_close_to_fp32() {
             let changes =
                 pairs.map(|(a, b)| largest_difference(&probabilities(a), &probabilities(&b)));
             let mean = changes.sum::<f32>() / rows.len() as f32;
-            let allowed = match model.scheme() {
-                Scheme::Int8 | Scheme::Mixed => 1e-6..0.05,
-                Scheme::Int16 => 1e-8..0.002,
-                Scheme::Fp32 => 0.0..0.0001,
+            let allowed = match model.compute() {
+                Compute::Cpu(Scheme::Int8 | Scheme::Mixed) => 1e-6..0.05,
+                Compute::Cpu(Scheme::Int16) => 1e-8..0.002,
+                _ => 0.0..0.0001,
             };
             assert!(
                 allowed.contains(&mean),
@@ -114,7 +118,7 @@ fn a_state_vector_averages_the_state_and_nothing_else() {
     let mut vectors = |state: &str, depth: usize| -> Vec<Vec<f32>> {
         let plan = model
             .planner()
-            .plan(&state.into(), &questions(), &Budget::default())
+            .plan(&state.into(), &questions(), &PlanOptions::default())
             .unwrap();
         let rows: Vec<Row> = plan
             .rows()
@@ -135,7 +139,7 @@ fn a_state_vector_averages_the_state_and_nothing_else() {
     assert!(largest_difference(&once[0], &vectors(" the order", 1)[0]) > 0.01);
     assert!(vectors("", 1)[0].iter().all(|&value| value == 0.0));
 
-    let too_deep = mixed_rows(&model)
+    let too_deep = mixed_rows(&*model)
         .remove(0)
         .with_state_vector(model.info().layers);
     assert!(model.run(&[too_deep]).is_err());
@@ -144,6 +148,6 @@ fn a_state_vector_averages_the_state_and_nothing_else() {
 const _: () = {
     const fn is_send<T: Send>() {}
     const fn is_shared<T: Send + Sync>() {}
-    is_send::<Model>();
+    is_send::<Box<dyn Backend>>();
     is_shared::<Planner>();
 };

@@ -1,7 +1,9 @@
 use std::{fs, path::Path};
 
 use gavel_decision::{ChoiceOption, Criteria, NoulCriteria, Precision, Question, Questions};
-use gavel_engine::{EngineError, Files, LoadOptions, Model, Runtime, files_in};
+use gavel_engine::{
+    Backend, Compute, EngineError, Files, LoadOptions, Placement, Runtime, files_in,
+};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -25,21 +27,23 @@ pub fn fixture(name: &str) -> Files {
     files_in(&checkpoints.join(name)).unwrap()
 }
 
-pub fn try_load(files: &Files, precision: Precision) -> Result<Model, EngineError> {
+pub fn try_load(files: &Files, precision: Precision) -> Result<Box<dyn Backend>, EngineError> {
     let options = LoadOptions {
-        scheme: precision.into(),
-        threads: Some(1),
+        placement: Placement {
+            compute: Compute::Cpu(precision.into()),
+            threads: Some(1),
+        },
         ..LoadOptions::default()
     };
-    Model::load(&runtime(), files, &options)
+    gavel_engine::load(&runtime(), files, &options)
 }
 
-pub fn load(name: &str, precision: Precision) -> Model {
+pub fn load(name: &str, precision: Precision) -> Box<dyn Backend> {
     try_load(&fixture(name), precision).unwrap()
 }
 
-pub fn load_with(name: &str, options: &LoadOptions) -> Model {
-    Model::load(&runtime(), &fixture(name), options).unwrap()
+pub fn load_with(name: &str, options: &LoadOptions) -> Box<dyn Backend> {
+    gavel_engine::load(&runtime(), &fixture(name), options).unwrap()
 }
 
 pub fn choice<Label: AsRef<str>>(labels: &[Label]) -> Question {

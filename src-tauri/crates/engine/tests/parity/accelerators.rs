@@ -1,6 +1,6 @@
 //! The accelerators' graph, run on the CPU provider.
 
-use gavel_engine::{Accelerator, Fault, LoadOptions};
+use gavel_engine::{Accelerator, Compute, Fault, LoadOptions};
 
 use crate::{
     compare::{PROBABILITY_TOLERANCE, differences_with},
@@ -13,11 +13,8 @@ use crate::{
 const FP16_TOLERANCE: f32 = 0.01;
 
 fn simulated(half: bool) -> LoadOptions {
-    LoadOptions {
-        accelerator: Some(Accelerator::Simulated(Fault::None)),
-        half,
-        ..LoadOptions::default()
-    }
+    let accelerator = Accelerator::Simulated(Fault::None);
+    Compute::Accelerated { accelerator, half }.into()
 }
 
 fn assert_parity(reference: &Reference) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gavel_engine::{Files, LoadOptions, Model, Plan, PlanError, Row, RowOutput};
+use gavel_engine::{Backend, Files, LoadOptions, Plan, PlanError, Row, RowOutput};
 
 use crate::reference::{Case, RUNTIME, Reference};
 use crate::request::Request;
@@ -77,8 +77,8 @@ pub fn differences_with(
     files: &Files,
     options: &LoadOptions,
 ) -> Differences {
-    let mut model = Model::load(&RUNTIME, files, options).unwrap();
-    let planned = |case| Planned::new(&model, reference, case);
+    let mut model = gavel_engine::load(&RUNTIME, files, options).unwrap();
+    let planned = |case| Planned::new(&*model, reference, case);
     let planned: Vec<_> = reference.cases.iter().filter_map(planned).collect();
     let rows = planned.iter().flat_map(|each| each.plan.rows());
     let rows: Vec<Row> = rows.cloned().collect();
@@ -91,8 +91,8 @@ pub fn differences_with(
     for each in &planned {
         let alone = model.run(each.plan.rows()).unwrap();
         let among_others: Vec<_> = mixed.by_ref().take(alone.len()).collect();
-        each.compare(&model, &alone, &mut found);
-        each.compare(&model, &among_others, &mut found);
+        each.compare(&*model, &alone, &mut found);
+        each.compare(&*model, &among_others, &mut found);
     }
     found
 }
@@ -105,7 +105,7 @@ struct Planned<'a> {
 
 impl<'a> Planned<'a> {
     /// `None` for a request that both sides refuse.
-    fn new(model: &Model, reference: &Reference, case: &'a Case) -> Option<Self> {
+    fn new(model: &dyn Backend, reference: &Reference, case: &'a Case) -> Option<Self> {
         let name = &case.name;
         let request = Request::parse(&case.request);
         let planner = model.planner();
@@ -144,7 +144,7 @@ impl<'a> Planned<'a> {
         })
     }
 
-    fn compare(&self, model: &Model, outputs: &[RowOutput], found: &mut Differences) {
+    fn compare(&self, model: &dyn Backend, outputs: &[RowOutput], found: &mut Differences) {
         let (name, pictures) = (&self.case.name, self.plan.rows()[0].pictures());
         assert_eq!(pictures.len(), self.case.seen.len(), "{name}");
         for (picture, seen) in pictures.iter().zip(&self.case.seen) {

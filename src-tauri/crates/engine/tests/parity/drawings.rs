@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gavel_engine::{LoadOptions, Model, Scheme};
+use gavel_engine::{Compute, LoadOptions, Scheme};
 use serde::Deserialize;
 
 use crate::large::generated;
@@ -22,11 +22,8 @@ struct Drawing {
 fn smolvlm_gets_nine_in_ten_colours_and_shapes_right() {
     let reference = generated::<Drawing>("drawings");
     for scheme in [Scheme::Int8, Scheme::Fp32] {
-        let options = LoadOptions {
-            scheme,
-            ..LoadOptions::default()
-        };
-        let mut model = Model::load(&RUNTIME, &reference.files(), &options).unwrap();
+        let options = LoadOptions::from(Compute::Cpu(scheme));
+        let mut model = gavel_engine::load(&RUNTIME, &reference.files(), &options).unwrap();
         let mut right = BTreeMap::new();
         for drawing in &reference.cases {
             let (asked, pictures) = (

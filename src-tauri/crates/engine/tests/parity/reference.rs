@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use gavel_decision::{Picture, Precision};
+use gavel_decision::Picture;
 use gavel_engine::{Files, LoadOptions, NliWording, Runtime, files_in};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -92,7 +92,6 @@ impl<C: DeserializeOwned> Reference<C> {
             Some(other) => panic!("unknown wording {other}"),
         };
         LoadOptions {
-            scheme: Precision::Fp32.into(),
             wording,
             ..LoadOptions::default()
         }

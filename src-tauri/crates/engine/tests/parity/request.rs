@@ -1,12 +1,12 @@
 //! Requests as the `laya` package takes them, which is more than the native API allows.
 
 use gavel_decision::{ChoiceOption, Criteria, Json, NoulCriteria, Question, Questions};
-use gavel_engine::Budget;
+use gavel_engine::PlanOptions;
 
 pub struct Request {
     pub state: Json,
     pub questions: Questions,
-    pub budget: Budget,
+    pub budget: PlanOptions,
 }
 
 impl Request {
@@ -16,10 +16,10 @@ impl Request {
         Self {
             state: body.get("state").unwrap().clone(),
             questions: questions.map(|(id, q)| (id.clone(), question(q))).collect(),
-            budget: Budget {
+            budget: PlanOptions {
                 max_len: body.get("max_len").map(count),
                 head_max_len: body.get("head_max_len").map(count),
-                ..Budget::default()
+                ..PlanOptions::default()
             },
         }
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, path::Path};
 use prost::Message;
 
 use crate::{
-    Accelerator, LoadOptions,
+    Accelerator, Compute, LoadOptions,
     blueprint::Blueprint,
     files_in,
     graph::{Activation, Constants, EMBEDDINGS, Floats, proto},
@@ -34,11 +34,8 @@ fn models() -> Vec<proto::Model> {
             continue;
         }
         for half in [false, true] {
-            let options = LoadOptions {
-                accelerator: Some(Accelerator::DirectMl),
-                half,
-                ..LoadOptions::default()
-            };
+            let accelerator = Accelerator::DirectMl;
+            let options = LoadOptions::from(Compute::Accelerated { accelerator, half });
             let blueprint = Blueprint::new(&files, &options).unwrap();
             let mut graph = blueprint.network.graph(&options).unwrap();
             let x = Floats {

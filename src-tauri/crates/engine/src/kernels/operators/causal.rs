@@ -1,8 +1,13 @@
 //! The operators of [`crate::kernels::causal`] and [`crate::kernels::delta`].
-//!
-//! A long row runs in parts, so each node keeps its heads' paths from one pass to the next.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    collections::HashMap,
+    mem,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
 
 use ort::{
     Result,
@@ -23,11 +28,34 @@ use crate::{
     tree::{Path, Segment, spans},
 };
 
+/// What the earlier pieces of one row have left in each node: its KV cache, or its recurrent state.
+#[derive(Default)]
+pub(crate) struct DecoderCache {
+    keys_and_values: HashMap<usize, Vec<Path<Vec<Arc<Memory>>>>>,
+    recurrent: HashMap<usize, Vec<Path<delta::State>>>,
+}
+
+/// Where a session's operators find the cache of the row that is running.
+#[derive(Clone, Default)]
+pub(crate) struct CacheSlot(Arc<Mutex<DecoderCache>>);
+
+impl CacheSlot {
+    pub fn swap(&self, cache: &mut DecoderCache) {
+        mem::swap(&mut *lock(&self.0), cache);
+    }
+
+    /// The slot, with a key that no other node has.
+    fn for_node(&self) -> (Self, usize) {
+        static NODES: AtomicUsize = AtomicUsize::new(0);
+        (self.clone(), NODES.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
 /// Inputs in the order that `Graph::causal_attention` gives them.
-pub(super) struct CausalAttention;
+pub(super) struct CausalAttention(pub CacheSlot);
 
 /// Inputs in the order that `Graph::gated_delta` gives them.
-pub(super) struct GatedDelta;
+pub(super) struct GatedDelta(pub CacheSlot);
 
 impl Operator for CausalAttention {
     type Kernel<'attr> = BoxedKernel<'attr>;
@@ -50,9 +78,13 @@ impl Operator for CausalAttention {
             keys: count(node, "key_heads")?,
             width: count(node, "head_width")?,
         };
-        let paths = Mutex::default();
+        let (slot, key) = self.0.for_node();
         Ok(Box::new(move |context: &ComputeContext| {
-            attend(context, heads, &mut lock(&paths))
+            attend(
+                context,
+                heads,
+                lock(&slot.0).keys_and_values.entry(key).or_default(),
+            )
         }))
     }
 }
@@ -80,9 +112,13 @@ impl Operator for GatedDelta {
             value_width: count(node, "value_width")?,
             taps: count(node, "taps")?,
         };
-        let paths = Mutex::default();
+        let (slot, key) = self.0.for_node();
         Ok(Box::new(move |context: &ComputeContext| {
-            recall(context, shape, &mut lock(&paths))
+            recall(
+                context,
+                shape,
+                lock(&slot.0).recurrent.entry(key).or_default(),
+            )
         }))
     }
 }

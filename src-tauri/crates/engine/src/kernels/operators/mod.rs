@@ -7,6 +7,7 @@ mod portable;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub(crate) use causal::{CacheSlot, DecoderCache};
 use ort::{
     Error, Result,
     operator::{ComputeContext, KernelContext, OperatorDomain},
@@ -19,11 +20,11 @@ use crate::prepared::Matrices;
 const TOKENS_PER_JOB: usize = 16;
 
 /// `packed` is the weights of the graph's packed products, if it has any.
-pub(crate) fn domain(packed: Option<Matrices>) -> Result<OperatorDomain> {
+pub(crate) fn domain(packed: Option<Matrices>, cache: &CacheSlot) -> Result<OperatorDomain> {
     let domain = OperatorDomain::new(DOMAIN)?.add(attention::RowAttention)?;
     let domain = domain
-        .add(causal::CausalAttention)?
-        .add(causal::GatedDelta)?;
+        .add(causal::CausalAttention(cache.clone()))?
+        .add(causal::GatedDelta(cache.clone()))?;
     match packed {
         Some(weights) => domain.add(packed::PackedProduct::new(weights)),
         None => domain.add(portable::RotateQuantise)?.add(portable::Rescale),

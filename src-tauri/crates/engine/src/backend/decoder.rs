@@ -1,0 +1,254 @@
+//! Runs a decoder's rows: the pictures through the tower, the tokens in pieces, and then only the
+//! rows of the output matrix that the labels name.
+
+use std::sync::{Arc, Weak};
+
+use super::{Backend, Pass, Paused, check_depths, paused_elsewhere};
+use crate::{
+    architecture::{Decoder, tower},
+    blueprint::{Blueprint, ModelInfo, VECTORS},
+    checkpoint::Tensor,
+    error::{EngineError, Result},
+    graph::STATE_VECTORS,
+    kernels::DecoderCache,
+    loading::{LoadOptions, Part, load},
+    placement::Compute,
+    plan::Planner,
+    row::{Row, RowOutput},
+    runtime::Runtime,
+    samples,
+    session::{PASS_TOKENS, Session},
+    sight::{MAX_PATCHES, Patches, Sight},
+};
+
+pub(super) struct OnnxDecoder {
+    info: ModelInfo,
+    memory_bytes: u64,
+    planner: Arc<Planner>,
+    session: Session,
+    output_matrix: Tensor,
+    vision: Option<Vision>,
+}
+
+struct Vision {
+    session: Session,
+    sight: Sight,
+    /// The last pictures with their vectors, since a state that is read in windows has a row for each.
+    last: Vec<Weak<Patches>>,
+    last_vectors: Vec<f32>,
+}
+
+/// All that a row's pieces so far have left. The model keeps none of it, so other rows can run between.
+#[derive(Default)]
+struct Progress {
+    /// Tells the model that began the row from any other.
+    planner: Weak<Planner>,
+    row: Row,
+    pictures_done: usize,
+    picture_vectors: Vec<f32>,
+    tokens_done: usize,
+    cache: DecoderCache,
+    marker_vectors: Vec<f32>,
+    state_vector: Option<Vec<f32>>,
+}
+
+impl OnnxDecoder {
+    pub fn load(
+        runtime: &Runtime,
+        options: &LoadOptions,
+        blueprint: &Blueprint,
+        decoder: &Decoder,
+    ) -> Result<Self> {
+        if let Some(accelerator) = options.placement.compute.accelerator() {
+            let cause = format!("{accelerator} does not run decoder models");
+            return Err(EngineError::Accelerator(cause));
+        }
+        let (network, planner) = (&blueprint.network, &blueprint.planner);
+        let mut vision = None;
+        if let Some(tower) = network.tower() {
+            let part = Part {
+                name: "tower.weights",
+                max_row_tokens: MAX_PATCHES,
+            };
+            let build = || network.tower_graph(options, tower, decoder);
+            let patches = || {
+                let table = build()?.outline().embeddings;
+                let pictures = samples::rows(planner)
+                    .into_iter()
+                    .flat_map(|it| it.pictures);
+                pictures.map(|it| tower::row_of(&it, &table)).collect()
+            };
+            vision = Some(Vision {
+                session: load(runtime, options, part, build, patches)?,
+                sight: tower.sight(),
+                last: Vec::new(),
+                last_vectors: Vec::new(),
+            });
+        }
+        let prompts = || {
+            let rows = samples::rows(planner).into_iter();
+            let whole = |row: Row| {
+                let mut progress = Progress {
+                    row,
+                    ..Progress::default()
+                };
+                while let Some(vision) = vision.as_mut().filter(|_| progress.awaits_picture()) {
+                    vision.advance(&mut progress)?;
+                }
+                Ok(progress.piece())
+            };
+            rows.filter(|row| row.len() <= PASS_TOKENS)
+                .map(whole)
+                .collect()
+        };
+        let build = || network.graph(options);
+        let session = load(runtime, options, Part::main(PASS_TOKENS), build, prompts)?;
+        let tower_bytes = vision.as_ref().map_or(0, |it| it.session.weight_bytes);
+        Ok(Self {
+            info: blueprint.info.clone(),
+            memory_bytes: blueprint.working_bytes + session.weight_bytes + tower_bytes,
+            planner: Arc::clone(planner),
+            session,
+            output_matrix: decoder.output_matrix(&network.weights)?,
+            vision,
+        })
+    }
+
+    fn begin(&self, row: &Row) -> Result<Progress> {
+        let table = &self.output_matrix;
+        let is_known = |&(_, label): &(usize, u32)| (label as usize) < table.rows;
+        if row.segments.is_empty() || !row.labels.iter().all(is_known) {
+            return Err(made_for_another());
+        }
+        Ok(Progress {
+            planner: Arc::downgrade(&self.planner),
+            row: row.clone(),
+            state_vector: row.state_depth.map(|_| vec![0.0; table.columns]),
+            ..Progress::default()
+        })
+    }
+
+    /// Runs the row's next picture or piece of text. The last one gives the row's output.
+    fn advance(&mut self, progress: &mut Progress) -> Result<Option<RowOutput>> {
+        if progress.awaits_picture() {
+            let vision = self.vision.as_mut().ok_or_else(made_for_another)?;
+            return vision.advance(progress).map(|()| None);
+        }
+        let (piece, row) = (progress.piece(), &progress.row);
+        let (table, width) = (&self.output_matrix, self.output_matrix.columns);
+        let share = piece.state_tokens.len() as f32 / row.state_tokens.len().max(1) as f32;
+        progress.tokens_done += piece.len();
+        let names = [VECTORS, STATE_VECTORS];
+        let [Some(picked), Some(means)] =
+            self.session.run_on(&mut progress.cache, &[piece], names)?
+        else {
+            return Err(EngineError::Inference("the graph lacks an output".into()));
+        };
+        // The first picked token is no marker.
+        progress.marker_vectors.extend(&picked.values[width..]);
+        if let Some((sums, depth)) = progress.state_vector.as_mut().zip(row.state_depth) {
+            (sums.iter_mut().zip(means.row(depth))).for_each(|(sum, it)| *sum += share * it);
+        }
+        if progress.tokens_done < row.len() {
+            return Ok(None);
+        }
+
+        let logit = |&(marker, label): &(usize, u32)| {
+            let weights = table.slice(label as usize..label as usize + 1).read()?;
+            let terms = weights
+                .iter()
+                .zip(&progress.marker_vectors[marker * width..]);
+            Ok(terms.map(|(a, b)| f64::from(a * b)).sum::<f64>() as f32)
+        };
+        Ok(Some(RowOutput {
+            logits: row.labels.iter().map(logit).collect::<Result<_>>()?,
+            act_probability: None,
+            state_vector: progress.state_vector.take(),
+        }))
+    }
+}
+
+impl Backend for OnnxDecoder {
+    fn info(&self) -> &ModelInfo {
+        &self.info
+    }
+
+    fn planner(&self) -> Arc<Planner> {
+        Arc::clone(&self.planner)
+    }
+
+    fn compute(&self) -> Compute {
+        self.session.compute
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        self.memory_bytes
+    }
+
+    fn run_pass(&mut self, rows: &[Row], resume: Option<Paused>) -> Result<Pass> {
+        check_depths(rows, self.info.layers)?;
+        let is_own = |it: &Progress| {
+            it.planner.ptr_eq(&Arc::downgrade(&self.planner))
+                && matches!(rows, [row] if *row == it.row)
+        };
+        let mut resumed = match resume.map(|paused| paused.0.downcast::<Progress>()) {
+            None => None,
+            Some(Ok(progress)) if is_own(&progress) => Some(*progress),
+            Some(_) => return Err(paused_elsewhere()),
+        };
+        let may_pause = matches!(rows, [row] if row.len() > PASS_TOKENS);
+        let mut outputs = Vec::with_capacity(rows.len());
+        for row in rows {
+            let mut progress = resumed.take().map_or_else(|| self.begin(row), Ok)?;
+            loop {
+                match self.advance(&mut progress)? {
+                    Some(output) => break outputs.push(output),
+                    None if may_pause => return Ok(Pass::Paused(Paused(Box::new(progress)))),
+                    None => {}
+                }
+            }
+        }
+        Ok(Pass::Done(outputs))
+    }
+}
+
+impl Progress {
+    fn awaits_picture(&self) -> bool {
+        self.pictures_done < self.row.pictures.len()
+    }
+
+    fn piece(&self) -> Row {
+        let end = self.row.len().min(self.tokens_done + PASS_TOKENS);
+        self.row.piece(self.tokens_done..end, &self.picture_vectors)
+    }
+}
+
+impl Vision {
+    /// Encodes the row's next picture.
+    fn advance(&mut self, progress: &mut Progress) -> Result<()> {
+        let pictures = &progress.row.pictures;
+        if (pictures.iter().map(Arc::as_ptr)).eq(self.last.iter().map(Weak::as_ptr)) {
+            progress.picture_vectors.clone_from(&self.last_vectors);
+            progress.pictures_done = pictures.len();
+            return Ok(());
+        }
+        let picture = &pictures[progress.pictures_done];
+        if picture.sight != self.sight {
+            return Err(made_for_another());
+        }
+        let patches = tower::row_of(picture, &self.session.embeddings)?;
+        let [encoded] = self.session.run(&[patches], [VECTORS])?;
+        let vectors = encoded.into_iter().flat_map(|output| output.values);
+        progress.picture_vectors.extend(vectors);
+        progress.pictures_done += 1;
+        if !progress.awaits_picture() {
+            self.last = pictures.iter().map(Arc::downgrade).collect();
+            self.last_vectors.clone_from(&progress.picture_vectors);
+        }
+        Ok(())
+    }
+}
+
+fn made_for_another() -> EngineError {
+    EngineError::Inference("a row was made for another model".into())
+}
