@@ -2,15 +2,20 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Json;
 
 /// A longer key is cut, since every problem below it repeats it.
 const MAX_KEY_BYTES: usize = 256;
 
+/// As much of a key or a tag as a problem repeats.
+pub(crate) fn clip(key: &str) -> &str {
+    &key[..key.floor_char_boundary(MAX_KEY_BYTES)]
+}
+
 /// One key or index on the way to a value.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Step {
     Key(String),
@@ -19,7 +24,7 @@ pub enum Step {
 
 impl From<&str> for Step {
     fn from(key: &str) -> Self {
-        Step::Key(key[..key.floor_char_boundary(MAX_KEY_BYTES)].into())
+        Step::Key(clip(key).into())
     }
 }
 
@@ -119,15 +124,18 @@ impl Location {
 }
 
 impl Problem {
+    /// How many one refusal lists. Spelling out all of a huge request's would take seconds.
+    pub const MAX_LISTED: usize = 1000;
+
     pub fn with<'a>(self, context: impl IntoIterator<Item = (&'a str, Json)>) -> Self {
         let context = Some(Box::new(Json::object(context)));
         Problem { context, ..self }
     }
 
-    /// All the problems on one line.
+    /// The problems on one line.
     pub fn summary(problems: &[Problem]) -> String {
-        let lines: Vec<_> = problems.iter().map(Problem::to_string).collect();
-        lines.join("; ")
+        let listed = problems.iter().take(Self::MAX_LISTED);
+        Vec::from_iter(listed.map(Problem::to_string)).join("; ")
     }
 }
 

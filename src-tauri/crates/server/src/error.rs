@@ -77,12 +77,15 @@ impl Code {
 
     fn with_problems(self, problems: Vec<Problem>) -> ApiError {
         let error = Problem::summary(&problems);
-        let detail = problems.into_iter().map(|problem| ErrorDetail {
-            loc: [&["body".into()], problem.location.steps()].concat(),
-            msg: problem.message,
-            r#type: problem.kind,
-            ctx: problem.context.map(|context| *context),
-        });
+        let detail = problems
+            .into_iter()
+            .take(Problem::MAX_LISTED)
+            .map(|problem| ErrorDetail {
+                loc: [&["body".into()], problem.location.steps()].concat(),
+                msg: problem.message,
+                r#type: problem.kind,
+                ctx: problem.context.map(|context| *context),
+            });
         ApiError {
             error,
             code: self,

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use super::{ChoiceOption, Criteria, NoulCriteria, Question, QuestionType, Questions};
+use crate::problem::clip;
 use crate::{Json, Location, Problem};
 
 const MAX_QUESTIONS: usize = 256;
@@ -10,21 +11,21 @@ const MAX_OPTIONS: usize = 255;
 const MAX_LEVELS: usize = 10;
 const EXPECTED_TAGS: &str = "'choice', 'score', 'noul'";
 
-/// Reads a `questions` field, or lists every problem that it has.
+/// Reads a `questions` field, or lists its problems until there are more than are shown.
 pub fn parse_questions(value: &Json) -> Result<Questions, Vec<Problem>> {
     let at = Location::field("questions");
     let entries = value.as_object().ok_or_else(|| vec![at.not_an_object()])?;
     if let Some(problem) = at.bad_length("Dictionary", entries.len(), 1, MAX_QUESTIONS) {
         return Err(vec![problem]);
     }
-    let mut reader = Reader::default();
-    let questions = entries
-        .iter()
-        .filter_map(|(id, entry)| {
-            let question = reader.question(id, entry, &at.join(id.as_str()))?;
-            Some((id.clone(), question))
-        })
-        .collect();
+    let (mut reader, mut questions) = (Reader::default(), Questions::new());
+    for (id, entry) in entries {
+        if reader.problems.len() >= Problem::MAX_LISTED {
+            break;
+        }
+        let question = reader.question(id, entry, &at.join(id.as_str()));
+        questions.extend(question.map(|question| (id.clone(), question)));
+    }
     if reader.problems.is_empty() {
         Ok(questions)
     } else {
@@ -135,7 +136,8 @@ fn question_type(entry: &Json, at: &Location) -> Result<QuestionType, Problem> {
             .with([discriminator]));
     };
     QuestionType::from_name(&tag).ok_or_else(|| {
-        let message = match tag.as_ref() {
+        let tag = clip(&tag);
+        let message = match tag {
             "box" => format!("No model here answers 'box' questions; use one of {EXPECTED_TAGS}"),
             _ => format!(
                 "Input tag '{tag}' found using 'type' does not match any of the expected tags: \
@@ -144,7 +146,7 @@ fn question_type(entry: &Json, at: &Location) -> Result<QuestionType, Problem> {
         };
         at.problem("union_tag_invalid", message).with([
             discriminator,
-            ("tag", tag.as_ref().into()),
+            ("tag", tag.into()),
             ("expected_tags", EXPECTED_TAGS.into()),
         ])
     })

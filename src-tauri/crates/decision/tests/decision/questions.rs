@@ -66,3 +66,15 @@ fn a_long_id_is_not_repeated_whole_in_every_problem() {
         format!("questions.{cut}.choice.criteria.1: Input should be a valid string")
     );
 }
+
+#[test]
+fn the_refusal_of_a_huge_request_is_short() {
+    let wrong = format!(r#"{{"type": "choice", "criteria": {:?}}}"#, [0; 250]);
+    let questions = Vec::from_iter((0..256).map(|id| format!(r#""{id}": {wrong}"#)));
+    let problems = parse_questions(&parse(&format!("{{{}}}", questions.join(",")))).unwrap_err();
+    assert_eq!(problems.len(), Problem::MAX_LISTED);
+
+    let long_type = format!(r#"{{"q": {{"type": "{}"}}}}"#, "語".repeat(100_000));
+    let problems = parse_questions(&parse(&long_type)).unwrap_err();
+    assert!(format!("{problems:?}").len() < 2000);
+}
