@@ -1,9 +1,9 @@
-//! The server behind the window: the app's own, or the one that already owns the store.
+//! The server behind the window: the app's own, or the one that already holds the store.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use gavel_server::{Server, StartError, StartOptions};
-use gavel_store::{OwnerKind, default_home, read_owner};
+use gavel_store::{ServerKind, default_home, running_server};
 use serde::Serialize;
 use tokio::sync::{Mutex, watch};
 
@@ -33,8 +33,8 @@ impl Backend {
             Some(server) => Ok(Connection::to(server)),
             None => match start().await {
                 Ok(server) => Ok(Connection::to(slot.insert(server))),
-                Err(StartError::AlreadyOwned(owner)) => {
-                    Ok(Connection::new(&owner.address, &owner.token))
+                Err(StartError::AlreadyRunning(running)) => {
+                    Ok(Connection::new(&running.address, &running.token))
                 }
                 Err(error) => Err(error.into()),
             },
@@ -46,7 +46,8 @@ impl Backend {
     /// Finds where the server is now, if anywhere. Starts none, since its user may have stopped it.
     pub async fn locate(&self) {
         let slot = self.server.lock().await;
-        let other = || read_owner(default_home()).map(|it| Connection::new(&it.address, &it.token));
+        let other =
+            || running_server(default_home()).map(|it| Connection::new(&it.address, &it.token));
         let found = slot.as_ref().map(Connection::to).or_else(other);
         self.connection.send_replace(found);
     }
@@ -93,7 +94,7 @@ impl Connection {
 
 /// Starts the server as the environment and the settings file say.
 pub async fn start() -> Result<Server, StartError> {
-    let options = StartOptions::from_env(OwnerKind::App)?;
+    let options = StartOptions::from_env(ServerKind::App)?;
     gavel_server::init_logging(&options.settings);
     Server::start(options).await
 }

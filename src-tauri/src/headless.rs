@@ -14,9 +14,9 @@ pub async fn serve() -> Result<()> {
     let stop = stop_signal()?;
     let server = match backend::start().await {
         Ok(server) => server,
-        Err(StartError::AlreadyOwned(owner)) => {
+        Err(StartError::AlreadyRunning(running)) => {
             println!("Gavel is already running.");
-            return print_links(owner.address, owner.token).await;
+            return print_links(running.address, running.token).await;
         }
         Err(error) => return Err(error.into()),
     };

@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
 use gavel_server::{StartError, StartOptions};
-use gavel_store::{DEFAULT_PORT, Host, OwnerKind, Settings, StoreError};
+use gavel_store::{DEFAULT_PORT, Host, ServerKind, Settings, StoreError};
 use serde::Serialize;
 use serde_json::json;
 
@@ -100,7 +100,7 @@ fn models_folder_in(chosen: &Path) -> PathBuf {
 }
 
 fn settings() -> Result<Settings, StartError> {
-    Ok(StartOptions::from_env(OwnerKind::App)?.settings)
+    Ok(StartOptions::from_env(ServerKind::App)?.settings)
 }
 
 /// The next one up, which is easier to remember than one that the system picks.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use gavel_store::{Host, Owner, Settings, default_home, read_owner};
+use gavel_store::{Host, RunningServer, Settings, default_home, running_server};
 
 use crate::client::{Client, Credential};
 use crate::error::{Error, Result};
@@ -36,11 +36,11 @@ pub async fn find() -> Result<Option<Client>> {
     let settings = Settings::load(&home, &|name| std::env::var(name).ok())?;
     let host = &settings.host;
     let variable = settings.fixed_by("host");
-    let owner = read_owner(&home);
-    if let Some(owner) = &owner
-        && (variable.is_none() || is_address_of(host, owner))
+    let running = running_server(&home);
+    if let Some(running) = &running
+        && (variable.is_none() || is_address_of(host, running))
     {
-        return as_owner(owner).map(Some);
+        return as_owner(running).map(Some);
     }
 
     let address = host.client_url();
@@ -48,24 +48,24 @@ pub async fn find() -> Result<Option<Client>> {
     let client = Client::new(address.clone(), key, is_local(host))?;
     if !is_local(host) || (host.port != 0 && client.answers().await?) {
         // A server publishes its owner file just before it answers.
-        return match read_owner(&home).filter(|owner| is_address_of(host, owner)) {
-            Some(owner) => as_owner(&owner).map(Some),
+        return match running_server(&home).filter(|running| is_address_of(host, running)) {
+            Some(running) => as_owner(&running).map(Some),
             None => Ok(Some(client)),
         };
     }
-    if let Some((owner, variable)) = owner.zip(variable) {
+    if let Some((running, variable)) = running.zip(variable) {
         return Err(Error::Unreachable(format!(
             "nothing answers at {address}, and this data folder's server is at {}; unset {variable}",
-            owner.address
+            running.address
         )));
     }
     Ok(None)
 }
 
-fn as_owner(owner: &Owner) -> Result<Client> {
+fn as_owner(running: &RunningServer) -> Result<Client> {
     Client::new(
-        owner.address.clone(),
-        Credential::OwnerToken(owner.token.clone()),
+        running.address.clone(),
+        Credential::OwnerToken(running.token.clone()),
         true,
     )
 }
@@ -74,14 +74,14 @@ fn is_local(host: &Host) -> bool {
     host.is_loopback() || ["0.0.0.0", "::"].contains(&host.host.as_str())
 }
 
-fn is_address_of(host: &Host, owner: &Owner) -> bool {
-    owner.address.parse().is_ok_and(|theirs: Host| {
+fn is_address_of(host: &Host, running: &RunningServer) -> bool {
+    running.address.parse().is_ok_and(|theirs: Host| {
         let same_machine = host.host == theirs.host || (is_local(host) && is_local(&theirs));
         same_machine && (host.port == theirs.port || host.port == 0)
     })
 }
 
-async fn start_server(home: &Path) -> Result<Owner> {
+async fn start_server(home: &Path) -> Result<RunningServer> {
     let log = home.join("server.log");
     let log_start = fs::metadata(&log).map_or(0, |file| file.len() as usize);
     let cannot = |why: String| Error::Failed(format!("cannot start a server: {why}"));
@@ -89,9 +89,9 @@ async fn start_server(home: &Path) -> Result<Owner> {
         spawn_detached(home, &log).map_err(|e| cannot(format!("{}: {e}", log.display())))?;
     let mut deadline = Instant::now() + START_TIMEOUT;
     while Instant::now() < deadline {
-        if let Some(owner) = read_owner(home) {
-            if owner.pid == server.id() {
-                let Owner { address, pid, .. } = &owner;
+        if let Some(running) = running_server(home) {
+            if running.pid == server.id() {
+                let RunningServer { address, pid, .. } = &running;
                 output::note(format!(
                     "Started a server at {address} (process {pid}); `gavel stop` ends it."
                 ));
@@ -99,7 +99,7 @@ async fn start_server(home: &Path) -> Result<Owner> {
                 // Another command's server won the store, so ours has nothing to do.
                 let _ = server.kill().and_then(|()| server.wait());
             }
-            return Ok(owner);
+            return Ok(running);
         }
         if !matches!(server.try_wait(), Ok(None)) {
             deadline = deadline.min(Instant::now() + RIVAL_TIMEOUT);

@@ -1,4 +1,4 @@
-//! Starting and stopping: the store, the sockets, the service and the owner's file.
+//! Starting and stopping: the store, the sockets, the service and the file that names the server.
 
 use std::io;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use std::time::Duration;
 use axum::Router;
 use gavel_service::{Service, ServiceError};
 use gavel_store::{
-    DEFAULT_PORT, Host, Owner, OwnerKind, Settings, Store, StoreError, default_home,
+    DEFAULT_PORT, Host, RunningServer, ServerKind, Settings, Store, StoreError, default_home,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -24,7 +24,7 @@ pub struct StartOptions {
     /// The data folder.
     pub home: PathBuf,
     pub settings: Settings,
-    pub kind: OwnerKind,
+    pub kind: ServerKind,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +34,7 @@ pub enum StartError {
         "the Gavel at {} (process {}) is using this data folder; stop it, or use another GAVEL_HOME",
         .0.address, .0.pid
     )]
-    AlreadyOwned(Owner),
+    AlreadyRunning(RunningServer),
     #[error(
         "port {port} is taken by another program{}; stop it, or choose another port with \
          GAVEL_HOST=127.0.0.1:<port>",
@@ -62,7 +62,7 @@ pub struct Server {
 
 impl StartOptions {
     /// From `GAVEL_HOME`, the other variables and the settings file.
-    pub fn from_env(kind: OwnerKind) -> Result<Self, StartError> {
+    pub fn from_env(kind: ServerKind) -> Result<Self, StartError> {
         let home = default_home();
         let settings = Settings::load(&home, &|name| std::env::var(name).ok())?;
         Ok(StartOptions {
@@ -77,8 +77,9 @@ impl From<StoreError> for StartError {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::Locked {
-                owner: Some(owner), ..
-            } => StartError::AlreadyOwned(owner),
+                holder: Some(running),
+                ..
+            } => StartError::AlreadyRunning(running),
             other => StartError::Store(other),
         }
     }
@@ -104,7 +105,7 @@ impl Server {
 
     /// laya-serve's dialect alone. Like laya-serve, it listens only once its checkpoints are ready.
     pub async fn start_laya(options: LayaOptions) -> Result<Self, StartError> {
-        let (settings, kind) = (options.settings.clone(), OwnerKind::Headless);
+        let (settings, kind) = (options.settings.clone(), ServerKind::Headless);
         let store = Store::open(&options.home, &settings.models_dir)?;
         check_exposure(&settings, kind)?;
         let host = settings.host.clone();
@@ -153,7 +154,7 @@ impl Server {
     /// Frees the port, cancels jobs, lets running requests finish, and unloads the models.
     pub async fn shutdown(self) {
         let service = &self.app.service;
-        service.store().withdraw_owner();
+        service.store().withdraw_server();
         self.app.stopping.cancel();
         let drained = async {
             service.stop_jobs().await;
@@ -176,7 +177,7 @@ pub async fn serve_guarded(
     stopping: CancellationToken,
 ) -> Result<(String, impl Future<Output = ()> + use<>), StartError> {
     settings.host = host.clone();
-    check_exposure(&settings, OwnerKind::Headless)?;
+    check_exposure(&settings, ServerKind::Headless)?;
     let bound = sockets::bind(host).await?;
     let settings = Arc::new(settings);
     let guard = Guard::new(&[], Arc::new(OwnerToken::new()), move || {
@@ -190,9 +191,9 @@ pub async fn serve_guarded(
     }))
 }
 
-fn check_exposure(settings: &Settings, kind: OwnerKind) -> Result<(), StartError> {
+fn check_exposure(settings: &Settings, kind: ServerKind) -> Result<(), StartError> {
     if !settings.host.is_loopback() && settings.api_key.is_none() {
-        if kind == OwnerKind::App {
+        if kind == ServerKind::App {
             return Err(StartError::NetworkWithoutKey);
         }
         tracing::warn!(

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use axum::{Router, middleware};
 use gavel_service::Service;
-use gavel_store::{Owner, OwnerKind, StoreError};
+use gavel_store::{RunningServer, ServerKind, StoreError};
 use tokio_util::sync::CancellationToken;
 
 use crate::activity::ActivityLog;
@@ -15,7 +15,7 @@ use crate::{laya, routes};
 #[derive(Clone)]
 pub(crate) struct App {
     pub service: Service,
-    pub kind: OwnerKind,
+    pub kind: ServerKind,
     pub token: Arc<OwnerToken>,
     pub listening: Arc<Listening>,
     pub activity: ActivityLog,
@@ -26,7 +26,7 @@ pub(crate) struct App {
 }
 
 impl App {
-    pub fn new(service: Service, kind: OwnerKind) -> Self {
+    pub fn new(service: Service, kind: ServerKind) -> Self {
         App {
             service,
             kind,
@@ -51,7 +51,7 @@ impl App {
         self.listening.open(bound, router, &self.stopping);
         let address = self.listening.place().url;
         tracing::info!("Gavel {} listens at {address}", crate::VERSION);
-        self.service.store().publish_owner(&Owner {
+        self.service.store().publish_server(&RunningServer {
             address,
             token: self.token.secret().into(),
             pid: std::process::id(),

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::DecimalBytes;
 
-use crate::Owner;
+use crate::RunningServer;
 
 /// What a caller branches on; the message is for people.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,11 +81,11 @@ pub enum StoreError {
     ModelsDirMissing(PathBuf),
     #[error(
         "{} is in use by {}; stop it, or use another {variable}",
-        dir.display(), owner.as_ref().map_or("another Gavel process".into(), Owner::describe)
+        dir.display(), holder.as_ref().map_or("another Gavel process".into(), RunningServer::describe)
     )]
     Locked {
         dir: PathBuf,
-        owner: Option<Owner>,
+        holder: Option<RunningServer>,
         variable: &'static str,
     },
     #[error("\"{0}\" is a built-in preset and cannot be deleted")]

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::blobs::BlobUse;
 use crate::disk;
 use crate::error::{IoContext, Result, StoreError};
+use crate::lock::{FileLock, HOME_LOCK, running_server};
 use crate::models::Index;
-use crate::owner::{FileLock, HOME_LOCK, read_owner};
 
 const FORMAT: u64 = 1;
 const HOME_MARKER: &str = "home.json";
@@ -44,7 +44,7 @@ pub(crate) struct Shared {
     pub writing: Mutex<()>,
     pub index: Mutex<Index>,
     pub blob_use: Mutex<BlobUse>,
-    pub owner_lock: Mutex<Option<FileLock>>,
+    pub server_lock: Mutex<Option<FileLock>>,
     _lock: FileLock,
 }
 
@@ -106,7 +106,7 @@ impl Store {
             writing: Mutex::default(),
             index: Mutex::default(),
             blob_use: Mutex::default(),
-            owner_lock: Mutex::default(),
+            server_lock: Mutex::default(),
             _lock: lock,
         }));
         store.load_index()?;
@@ -180,7 +180,7 @@ fn lock_dir(dir: &Path, name: &str, variable: &'static str) -> Result<FileLock> 
     disk::create_dir(dir)?;
     FileLock::try_acquire(&dir.join(name))?.ok_or_else(|| StoreError::Locked {
         dir: dir.to_owned(),
-        owner: read_owner(dir),
+        holder: running_server(dir),
         variable,
     })
 }

@@ -1,7 +1,7 @@
 use std::pin::pin;
 
 use gavel_server::{LayaOptions, Server, StartOptions, init_logging, stop_signal};
-use gavel_store::OwnerKind;
+use gavel_store::ServerKind;
 
 use crate::error::{Error, Result};
 use crate::output;
@@ -26,7 +26,7 @@ pub async fn run(args: Args) -> Result<()> {
             () = &mut stop => return Err(Error::Cancelled),
         }
     } else {
-        let options = StartOptions::from_env(OwnerKind::Headless)?;
+        let options = StartOptions::from_env(ServerKind::Headless)?;
         init_logging(&options.settings);
         Server::start(options).await?
     };

@@ -1,5 +1,5 @@
 use gavel_decision::Json;
-use gavel_store::{OwnerKind, default_home, read_owner};
+use gavel_store::{ServerKind, default_home, running_server};
 use serde::Deserialize;
 
 use super::ps;
@@ -45,10 +45,10 @@ async fn report(client: &Client, format: Format) -> Result<()> {
             ("models", reply.get("models").cloned().unwrap_or(Json::Null)),
         ]));
     }
-    let owner = read_owner(default_home()).filter(|_| client.is_owner());
-    let process = owner.map(|owner| match owner.kind {
-        OwnerKind::App => format!("{} (the app)", owner.pid),
-        OwnerKind::Headless => format!("{} (gavel serve)", owner.pid),
+    let running = running_server(default_home()).filter(|_| client.is_owner());
+    let process = running.map(|running| match running.kind {
+        ServerKind::App => format!("{} (the app)", running.pid),
+        ServerKind::Headless => format!("{} (gavel serve)", running.pid),
     });
     output::print_fields([
         ("address", client.address().to_owned()),

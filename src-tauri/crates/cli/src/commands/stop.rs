@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
 use gavel_decision::{Json, ModelName};
-use gavel_store::{default_home, is_in_use, read_owner};
+use gavel_store::{default_home, is_in_use, running_server};
 use reqwest::Method;
 use serde_json::json;
 
@@ -42,9 +42,9 @@ async fn unload(client: &Client, model: &ModelName) -> Result<()> {
 async fn stop_server(client: &Client) -> Result<()> {
     client.require_owner("stop it")?;
     let home = default_home();
-    let stopping = read_owner(&home);
+    let stopping = running_server(&home);
     (client.tell(Method::POST, "/api/shutdown", &json!({}))).await?;
-    let is_replaced = || read_owner(&home).is_some_and(|owner| Some(owner) != stopping);
+    let is_replaced = || running_server(&home).is_some_and(|now| Some(now) != stopping);
     let deadline = Instant::now() + STOP_TIMEOUT;
     while is_in_use(&home) && !is_replaced() {
         if Instant::now() > deadline {

@@ -1,4 +1,4 @@
-use gavel_store::{http_client_builder, read_owner};
+use gavel_store::{http_client_builder, running_server};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -18,7 +18,7 @@ fn commands_started_together_share_one_new_server() {
         outcomes.iter().all(|outcome| outcome.code == Some(0)),
         "{outcomes:?}"
     );
-    let started = format!("(process {})", read_owner(machine.home()).unwrap().pid);
+    let started = format!("(process {})", running_server(machine.home()).unwrap().pid);
     assert!(
         outcomes
             .iter()
@@ -111,15 +111,15 @@ fn status_and_stop_start_no_server() {
 #[test]
 fn status_shows_what_stop_then_ends() {
     let mut machine = Machine::ready();
-    let owner = read_owner(machine.home()).unwrap();
+    let running = running_server(machine.home()).unwrap();
     machine.gavel(&["run", "tiny", "hi", "--ask", "q"]).ok();
     let status = machine.gavel(&["status", "--format", "json"]).json();
-    assert_eq!(status["address"], owner.address);
+    assert_eq!(status["address"], running.address);
     assert_eq!(status["version"], env!("CARGO_PKG_VERSION"));
     assert_eq!(status["models"][0]["name"], "tiny:latest");
     let text = machine.gavel(&["status"]).ok();
-    assert!(text.contains(&owner.address) && text.contains("\ntiny:latest "));
-    assert!(!format!("{status}{text}").contains(&owner.token));
+    assert!(text.contains(&running.address) && text.contains("\ntiny:latest "));
+    assert!(!format!("{status}{text}").contains(&running.token));
 
     machine.gavel(&["stop", "tiny"]).ok();
     wait_until(|| machine.names("ps").is_empty());
@@ -138,7 +138,7 @@ async fn the_link_of_ui_holds_a_code_for_the_token() {
     let client = http_client_builder().no_proxy().build().unwrap();
     let request = client.post(format!("{address}/api/owner/token"));
     let response = request.json(&json!({"code": code})).send().await.unwrap();
-    let token = read_owner(machine.home()).unwrap().token;
+    let token = running_server(machine.home()).unwrap().token;
     assert_eq!(response.json::<Value>().await.unwrap()["token"], token);
     assert!(!link.contains(&token));
 }

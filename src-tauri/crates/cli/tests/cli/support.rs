@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use gavel_store::read_owner;
+use gavel_store::running_server;
 use gavel_testkit::{MockHub, fixture_checkpoint};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -135,9 +135,9 @@ impl Drop for Machine {
     fn drop(&mut self) {
         self.kill_server();
         // One that a client command of this test started.
-        if let Some(owner) = read_owner(self.home()) {
-            terminate(owner.pid);
-            wait_until(|| read_owner(self.home()).is_none());
+        if let Some(running) = running_server(self.home()) {
+            terminate(running.pid);
+            wait_until(|| running_server(self.home()).is_none());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use gavel_store::read_owner;
+use gavel_store::running_server;
 use gavel_testkit::fixture_checkpoint;
 use serde_json::Value;
 
@@ -19,8 +19,8 @@ async fn the_installed_binary_decides_and_serves_its_ui() {
     installed.arg("serve").current_dir(machine.path(""));
     installed.env_clear().envs(variables);
     machine.server = Some(installed.env_remove("ORT_DYLIB_PATH").spawn().unwrap());
-    wait_until(|| read_owner(machine.home()).is_some());
-    let api = Api::new(read_owner(machine.home()).unwrap().address);
+    wait_until(|| running_server(machine.home()).is_some());
+    let api = Api::new(running_server(machine.home()).unwrap().address);
 
     let checkpoint = fixture_checkpoint("nli-deberta");
     import(&machine, "tiny", &checkpoint);

@@ -3,15 +3,15 @@
 //! Options are numbered from 0 in the order asked; a noul's are no, yes. A *confidence* is
 //! [`Answer::confidence`] to four decimals, as the API and a sheet give it.
 
+mod baseline;
 mod labels;
 mod share;
-mod verdict;
 
 use crate::{Answer, QuestionType, round4};
 
+pub use baseline::{BaselineComparison, FEWEST_ROWS, Threshold};
 pub use labels::{Label, LabelMatcher, option_name};
 pub use share::Share;
-pub use verdict::{FEWEST_ROWS, Threshold, Verdict};
 
 const BINS: usize = 10;
 const MISTAKES_KEPT: usize = 10;
@@ -41,7 +41,7 @@ pub struct Report {
     pub mistakes: Vec<Outcome>,
     /// Only where one is shown to help.
     pub threshold: Option<Threshold>,
-    pub verdict: Verdict,
+    pub comparison: BaselineComparison,
     /// It holds no text of the user's.
     pub sentence: String,
 }
@@ -79,8 +79,9 @@ pub fn check(rows: &[Graded], options: usize) -> Report {
     let guessing = Share::new(guessed, outcomes.len());
 
     let accuracy = accuracy(&outcomes);
-    let verdict = Verdict::of(accuracy, guessing);
-    let threshold = Threshold::best(&outcomes).filter(|_| verdict == Verdict::BetterThanGuessing);
+    let comparison = BaselineComparison::of(accuracy, guessing);
+    let threshold =
+        Threshold::best(&outcomes).filter(|_| comparison == BaselineComparison::BetterThanGuessing);
     let calibration = bins(&outcomes);
     let gap = |bin: &Bin| (bin.mean_probability - bin.accuracy.value()).abs();
     let gaps = (calibration.iter()).fold(0.0, |sum, bin| sum + gap(bin) * bin.accuracy.of as f64);
@@ -92,9 +93,9 @@ pub fn check(rows: &[Graded], options: usize) -> Report {
         calibration,
         calibration_error: gaps / outcomes.len().max(1) as f64,
         mistakes: worst_mistakes(outcomes),
-        sentence: verdict.sentence(accuracy, guessing, threshold.as_ref()),
+        sentence: comparison.sentence(accuracy, guessing, threshold.as_ref()),
         threshold,
-        verdict,
+        comparison,
     }
 }
 

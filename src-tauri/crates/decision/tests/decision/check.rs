@@ -1,4 +1,4 @@
-use gavel_decision::check::{FEWEST_ROWS, Graded, Report, Share, Verdict, check};
+use gavel_decision::check::{BaselineComparison, FEWEST_ROWS, Graded, Report, Share, check};
 use proptest::prelude::*;
 
 use crate::seeded;
@@ -113,23 +113,38 @@ fn no_threshold_comes_of_a_handful_of_rows_or_of_luck() {
 }
 
 #[test]
-fn a_verdict_claims_no_more_than_the_rows_show() {
-    for (right, wrong, verdict, says) in [
-        (0, 0, Verdict::TooFewRows, "none has"),
-        (29, 0, Verdict::TooFewRows, "29 of 29"),
-        (25, 15, Verdict::TooFewRows, "could be luck"),
+fn a_comparison_claims_no_more_than_the_rows_show() {
+    for (right, wrong, comparison, says) in [
+        (0, 0, BaselineComparison::TooFewRows, "none has"),
+        (29, 0, BaselineComparison::TooFewRows, "29 of 29"),
+        (25, 15, BaselineComparison::TooFewRows, "could be luck"),
         (
             20,
             20,
-            Verdict::NoBetterThanGuessing,
+            BaselineComparison::NoBetterThanGuessing,
             "no better than guessing",
         ),
-        (10, 90, Verdict::NoBetterThanGuessing, "right on 10%"),
-        (510, 490, Verdict::NoBetterThanGuessing, "right on 51%"),
-        (30, 0, Verdict::BetterThanGuessing, "right on 100%"),
+        (
+            10,
+            90,
+            BaselineComparison::NoBetterThanGuessing,
+            "right on 10%",
+        ),
+        (
+            510,
+            490,
+            BaselineComparison::NoBetterThanGuessing,
+            "right on 51%",
+        ),
+        (
+            30,
+            0,
+            BaselineComparison::BetterThanGuessing,
+            "right on 100%",
+        ),
     ] {
         let report = report(&[(0.9, right, wrong)]);
-        assert_eq!(report.verdict, verdict, "{right} and {wrong}");
+        assert_eq!(report.comparison, comparison, "{right} and {wrong}");
         assert!(report.sentence.contains(says), "{}", report.sentence);
     }
     let alike = Graded {

@@ -3,7 +3,7 @@
 use axum::Json as Reply;
 use axum::extract::State;
 use axum::http::Method;
-use gavel_store::OwnerKind;
+use gavel_store::ServerKind;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -48,7 +48,7 @@ impl FromFields for OneTimeCode {
 }
 
 async fn shutdown(State(app): State<App>) -> Result<(), ApiError> {
-    if app.kind == OwnerKind::App {
+    if app.kind == ServerKind::App {
         return Err(Code::Forbidden
             .error("this server is the Gavel app's; quit the app from its tray icon"));
     }

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use gavel_server::{OWNER_HEADER, Server, StartError, StartOptions};
-use gavel_store::{OwnerKind, Settings};
+use gavel_store::{ServerKind, Settings};
 use gavel_testkit::{MockHub, fixture_checkpoint};
 use reqwest::header::HeaderMap;
 use reqwest::{Method, RequestBuilder, Response};
@@ -97,7 +97,7 @@ pub fn ask(model: &str) -> Value {
 /// Sees only the given variables, and takes a free port and fp32 unless they say otherwise.
 pub async fn start_server(
     home: &Path,
-    kind: OwnerKind,
+    kind: ServerKind,
     variables: &[(&str, &str)],
 ) -> Result<Server, StartError> {
     let mut env = HashMap::from([("GAVEL_HOST", "127.0.0.1:0"), ("GAVEL_PRECISION", "fp32")]);
@@ -124,7 +124,7 @@ impl Gavel {
         let hub = MockHub::start();
         let endpoint = hub.endpoint();
         let variables = [&[("HF_ENDPOINT", endpoint.as_str())], variables].concat();
-        let server = start_server(home.path(), OwnerKind::Headless, &variables)
+        let server = start_server(home.path(), ServerKind::Headless, &variables)
             .await
             .unwrap();
         let http = gavel_store::http_client_builder()

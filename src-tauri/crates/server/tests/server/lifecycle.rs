@@ -1,7 +1,7 @@
 use std::net::TcpListener;
 
 use gavel_server::StartError;
-use gavel_store::{OwnerKind, read_owner};
+use gavel_store::{ServerKind, running_server};
 use reqwest::Method;
 use serde_json::json;
 use tempfile::TempDir;
@@ -11,12 +11,12 @@ use crate::harness::{Gavel, Lines, ask, eventually, send, start_server};
 #[tokio::test]
 async fn a_second_server_is_told_who_owns_the_store() {
     let gavel = Gavel::start().await;
-    let second = start_server(gavel.home.path(), OwnerKind::App, &[]).await;
-    let Err(StartError::AlreadyOwned(owner)) = second else {
+    let second = start_server(gavel.home.path(), ServerKind::App, &[]).await;
+    let Err(StartError::AlreadyRunning(running)) = second else {
         panic!("it started")
     };
     assert_eq!(
-        (&*owner.address, &*owner.token),
+        (&*running.address, &*running.token),
         (gavel.server.url().as_str(), gavel.server.token())
     );
 }
@@ -30,7 +30,7 @@ async fn a_port_that_is_held_on_either_loopback_address_is_taken() {
         .flat_map(TcpListener::bind)
     {
         let host = format!("127.0.0.1:{}", other.local_addr().unwrap().port());
-        let outcome = start_server(home.path(), OwnerKind::App, &[("GAVEL_HOST", &host)]).await;
+        let outcome = start_server(home.path(), ServerKind::App, &[("GAVEL_HOST", &host)]).await;
         assert!(matches!(outcome, Err(StartError::PortTaken { .. })));
     }
 }
@@ -38,7 +38,7 @@ async fn a_port_that_is_held_on_either_loopback_address_is_taken() {
 #[tokio::test]
 async fn the_app_refuses_the_network_without_a_key() {
     let home = TempDir::new().unwrap();
-    let outcome = start_server(home.path(), OwnerKind::App, &[("GAVEL_HOST", "0.0.0.0:0")]).await;
+    let outcome = start_server(home.path(), ServerKind::App, &[("GAVEL_HOST", "0.0.0.0:0")]).await;
     assert!(matches!(outcome, Err(StartError::NetworkWithoutKey)));
 }
 
@@ -69,6 +69,6 @@ async fn health_answers_during_a_pass_and_stopping_lets_the_pass_finish() {
         256
     );
     assert!(!events.rest().await.is_empty());
-    assert!(read_owner(gavel.home.path()).is_none());
+    assert!(running_server(gavel.home.path()).is_none());
     TcpListener::bind(address).unwrap();
 }

@@ -1,6 +1,6 @@
 use std::net::TcpListener;
 
-use gavel_store::{OwnerKind, read_owner};
+use gavel_store::{ServerKind, running_server};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -56,7 +56,7 @@ async fn a_new_port_is_served_at_once_and_a_taken_one_changes_nothing() {
     drop(other);
     let address = format!("http://127.0.0.1:{}", port["port"]);
     assert_eq!(change(&gavel, port).await.ok()["address"], address);
-    assert_eq!(read_owner(gavel.home.path()).unwrap().address, address);
+    assert_eq!(running_server(gavel.home.path()).unwrap().address, address);
     gavel.get("/api/tags").await.ok();
     events.rest().await;
     TcpListener::bind(old.replace("http://", "")).unwrap();
@@ -142,7 +142,7 @@ async fn moved_models_answer_and_their_missing_drive_is_reported() {
     let saving = gavel.post("/api/presets/create", preset).await;
     saving.refused(500, "STORAGE_ERROR");
     gavel.server.shutdown().await;
-    let restarted = start_server(gavel.home.path(), OwnerKind::App, &[]).await;
+    let restarted = start_server(gavel.home.path(), ServerKind::App, &[]).await;
     assert!(restarted.err().unwrap().to_string().contains("missing"));
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
 }

@@ -1,16 +1,16 @@
 use std::fs;
 
-use gavel_store::{ErrorKind, Owner, OwnerKind, Store, read_owner};
+use gavel_store::{ErrorKind, RunningServer, ServerKind, Store, running_server};
 use tempfile::tempdir;
 
 use crate::support::*;
 
-fn owner() -> Owner {
-    Owner {
+fn server() -> RunningServer {
+    RunningServer {
         address: "http://127.0.0.1:1".into(),
         token: "secret".into(),
         pid: 42,
-        kind: OwnerKind::Headless,
+        kind: ServerKind::Headless,
     }
 }
 
@@ -18,7 +18,7 @@ fn owner() -> Owner {
 fn a_second_opener_is_told_who_owns_the_store() {
     let (home, other) = (tempdir().unwrap(), tempdir().unwrap());
     let store = open(home.path());
-    store.publish_owner(&owner()).unwrap();
+    store.publish_server(&server()).unwrap();
     let says = "(process 42, at http://127.0.0.1:1); stop it, or use another GAVEL_HOME";
     assert_fails(
         Store::open(&home, store.models_dir()),
@@ -38,9 +38,9 @@ fn a_second_opener_is_told_who_owns_the_store() {
 fn the_owner_file_counts_only_while_its_writer_holds_the_store() {
     let home = tempdir().unwrap();
     let store = open(home.path());
-    assert_eq!(read_owner(&home), None);
-    store.publish_owner(&owner()).unwrap();
-    assert_eq!(read_owner(&home), Some(owner()));
+    assert_eq!(running_server(&home), None);
+    store.publish_server(&server()).unwrap();
+    assert_eq!(running_server(&home), Some(server()));
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
@@ -48,9 +48,9 @@ fn the_owner_file_counts_only_while_its_writer_holds_the_store() {
         assert_eq!(file.permissions().mode() & 0o777, 0o600);
     }
     drop(store);
-    assert_eq!(read_owner(&home), None);
+    assert_eq!(running_server(&home), None);
     let _next = open(home.path());
-    assert_eq!(read_owner(&home), None);
+    assert_eq!(running_server(&home), None);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use axum::Json as Reply;
 use axum::extract::State;
 use axum::http::Method;
 use gavel_service::ServiceError;
-use gavel_store::OwnerKind;
+use gavel_store::ServerKind;
 use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -114,7 +114,7 @@ impl Settings {
             machine: gethostname::gethostname().to_string_lossy().into_owned(),
             home: store.home().display().to_string(),
             processors: std::thread::available_parallelism().map_or(1, NonZero::get),
-            headless: app.kind == OwnerKind::Headless,
+            headless: app.kind == ServerKind::Headless,
         }
     }
 }

@@ -3,7 +3,7 @@
 use axum::Json as Reply;
 use axum::extract::{Path, State};
 use axum::http::Method;
-use gavel_decision::check::{self, Graded, Verdict, option_name};
+use gavel_decision::check::{self, BaselineComparison, Graded, option_name};
 use gavel_decision::round4;
 use gavel_service::LabelledQuestion;
 use indexmap::IndexMap;
@@ -157,7 +157,7 @@ impl CheckReport {
             calibration: report.calibration.into_iter().map(Into::into).collect(),
             calibration_error: round4(report.calibration_error),
             threshold: report.threshold.map(Into::into),
-            verdict: report.verdict.into(),
+            verdict: report.comparison.into(),
             sentence: report.sentence,
             biased: rows.iter().any(|row| !row.is_random),
             taught,
@@ -188,12 +188,12 @@ impl From<check::Threshold> for Threshold {
     }
 }
 
-impl From<Verdict> for CheckVerdict {
-    fn from(verdict: Verdict) -> Self {
+impl From<BaselineComparison> for CheckVerdict {
+    fn from(verdict: BaselineComparison) -> Self {
         match verdict {
-            Verdict::TooFewRows => Self::TooFewRows,
-            Verdict::NoBetterThanGuessing => Self::NoBetterThanGuessing,
-            Verdict::BetterThanGuessing => Self::BetterThanGuessing,
+            BaselineComparison::TooFewRows => Self::TooFewRows,
+            BaselineComparison::NoBetterThanGuessing => Self::NoBetterThanGuessing,
+            BaselineComparison::BetterThanGuessing => Self::BetterThanGuessing,
         }
     }
 }

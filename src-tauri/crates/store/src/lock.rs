@@ -1,4 +1,4 @@
-//! Which process owns a store, and how its owner reaches it.
+//! The lock on a store, and how this user's other programs reach the server that holds it.
 
 use std::fmt;
 use std::fs::{File, TryLockError};
@@ -11,53 +11,53 @@ use crate::error::{IoContext, Result};
 use crate::store::Store;
 
 pub(crate) const HOME_LOCK: &str = "home.lock";
-const OWNER_FILE: &str = "owner.json";
-/// Taken only after the owner file is written, so a dead server's file never counts.
-const OWNER_LOCK: &str = "owner.lock";
+const SERVER_FILE: &str = "owner.json";
+/// Taken only after the file above is written, so a dead server's file never counts.
+const SERVER_LOCK: &str = "owner.lock";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum OwnerKind {
+pub enum ServerKind {
     App,
     Headless,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Owner {
+pub struct RunningServer {
     /// The server's base URL, such as `http://127.0.0.1:11435`.
     pub address: String,
     pub token: String,
     pub pid: u32,
-    pub kind: OwnerKind,
+    pub kind: ServerKind,
 }
 
-impl Owner {
+impl RunningServer {
     pub(crate) fn describe(&self) -> String {
         let program = match self.kind {
-            OwnerKind::App => "the Gavel app",
-            OwnerKind::Headless => "`gavel serve`",
+            ServerKind::App => "the Gavel app",
+            ServerKind::Headless => "`gavel serve`",
         };
         format!("{program} (process {}, at {})", self.pid, self.address)
     }
 }
 
-impl fmt::Debug for Owner {
+impl fmt::Debug for RunningServer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.describe())
     }
 }
 
-/// The server that owns `home` right now, if any.
-pub fn read_owner(home: impl AsRef<Path>) -> Option<Owner> {
+/// The server that holds `home` right now, if any.
+pub fn running_server(home: impl AsRef<Path>) -> Option<RunningServer> {
     let home = home.as_ref();
-    if !is_locked(&home.join(OWNER_LOCK)) {
+    if !is_locked(&home.join(SERVER_LOCK)) {
         return None;
     }
-    disk::read_json(&home.join(OWNER_FILE)).ok()?
+    disk::read_json(&home.join(SERVER_FILE)).ok()?
 }
 
 /// Whether a process has the store at `home` open. A stopping server does, for a while after
-/// [`read_owner`] has ceased to name it.
+/// [`running_server`] has ceased to name it.
 pub fn is_in_use(home: impl AsRef<Path>) -> bool {
     is_locked(&home.as_ref().join(HOME_LOCK))
 }
@@ -69,11 +69,11 @@ fn is_locked(path: &Path) -> bool {
 
 impl Store {
     /// Tells this user's other programs how to reach the server, for as long as the store is open.
-    pub fn publish_owner(&self, owner: &Owner) -> Result<()> {
-        let mut held = disk::lock(&self.0.owner_lock);
-        disk::write_json(&self.home().join(OWNER_FILE), owner)?;
+    pub fn publish_server(&self, server: &RunningServer) -> Result<()> {
+        let mut held = disk::lock(&self.0.server_lock);
+        disk::write_json(&self.home().join(SERVER_FILE), server)?;
         if held.is_none() {
-            let path = self.home().join(OWNER_LOCK);
+            let path = self.home().join(SERVER_LOCK);
             let file = open_lock_file(&path)?;
             file.lock().failed_to("lock", &path)?;
             *held = Some(FileLock(file));
@@ -82,9 +82,9 @@ impl Store {
     }
 
     /// For a server that stops listening while its process goes on.
-    pub fn withdraw_owner(&self) {
-        if disk::lock(&self.0.owner_lock).take().is_some() {
-            disk::remove_or_warn(&self.home().join(OWNER_FILE));
+    pub fn withdraw_server(&self) {
+        if disk::lock(&self.0.server_lock).take().is_some() {
+            disk::remove_or_warn(&self.home().join(SERVER_FILE));
         }
     }
 }

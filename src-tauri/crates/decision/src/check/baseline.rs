@@ -2,7 +2,7 @@
 
 use super::{Outcome, Share, accuracy};
 
-/// Nothing is claimed of fewer rows, be it a verdict or a threshold.
+/// Nothing is claimed of fewer rows, be it a comparison or a threshold.
 pub const FEWEST_ROWS: usize = 30;
 /// Few and round, so that none can be fitted to the rows at hand.
 const THRESHOLDS: [f64; 10] = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95];
@@ -10,8 +10,9 @@ const GOOD_ACCURACY: f64 = 0.95;
 /// A lead over guessing that is worth more labels to confirm.
 const PROMISING_LEAD: f64 = 0.05;
 
+/// How the accuracy stands to the majority baseline: always guessing the commonest label.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub enum BaselineComparison {
     TooFewRows,
     NoBetterThanGuessing,
     /// The accuracy's whole interval is above guessing.
@@ -54,7 +55,7 @@ impl Threshold {
     }
 }
 
-impl Verdict {
+impl BaselineComparison {
     pub(super) fn of(accuracy: Share, guessing: Share) -> Self {
         if accuracy.of < FEWEST_ROWS || guessing.count == guessing.of {
             Self::TooFewRows
