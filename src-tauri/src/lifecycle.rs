@@ -4,17 +4,32 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Once;
 use std::time::Duration;
 
+use clap::Parser;
 use gavel_server::stop_signal;
 use tauri::async_runtime::{block_on, spawn};
 use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
 
-use crate::backend::Backend;
-use crate::notify::Note;
-use crate::tray::Tray;
-use crate::{Args, clipboard, monitor, tray, window};
+use crate::desktop::clipboard;
+use crate::desktop::notify::Note;
+use crate::quit::quit;
+use crate::server::backend::Backend;
+use crate::tray::{self, Tray, monitor};
+use crate::window;
 
 /// At login, the desktop's panel may start after the app.
 const PANEL_START: Duration = Duration::from_secs(10);
+
+/// Gavel's desktop app. With no display it serves headless; `gavel` is the command line.
+#[derive(Parser, Default)]
+#[command(name = "gavel-app", version)]
+pub struct Args {
+    /// Start in the tray with no window, if the desktop has a tray
+    #[arg(long)]
+    hidden: bool,
+    /// Decide on the clipboard and answer in a notification, for a shortcut of your desktop's
+    #[arg(long)]
+    decide_clipboard: bool,
+}
 
 /// There is one instance per identifier, so each `GAVEL_HOME` gets an identifier of its own.
 pub fn name_after_home(identifier: &mut String) {
@@ -32,7 +47,7 @@ pub fn start(app: &AppHandle, args: Args) -> tauri::Result<()> {
     let connected = block_on(app.state::<Backend>().connect());
     tray::create(app)?;
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    spawn(crate::memory::release_at_rest(app.clone()));
+    spawn(crate::heap::trim_at_rest(app.clone()));
     spawn(monitor::run(app.clone()));
     match connected {
         Ok(connection) => {
@@ -112,15 +127,4 @@ fn closed(app: &AppHandle) {
         false => "Start Gavel again to get its window back. You can quit it there.",
     };
     TOLD.call_once(|| Note::new("Gavel is still running", way_back).show());
-}
-
-/// Closes the window at once, and exits when the server's running requests have finished.
-pub fn quit(app: &AppHandle) {
-    app.state::<Backend>().begin_quitting();
-    let app = app.clone();
-    spawn(async move {
-        window::close(&app);
-        app.state::<Backend>().shut_down().await;
-        app.exit(0);
-    });
 }

@@ -3,23 +3,13 @@
 // No console window beside the app's own.
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
-mod api;
-mod assets;
-mod backend;
-mod clipboard;
-mod commands;
-mod dropped;
-mod given;
-mod headless;
-mod lifecycle;
+mod desktop;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod memory;
-mod monitor;
-mod notify;
-mod shortcut;
-mod start_failure;
-mod status;
-mod text;
+mod heap;
+mod lifecycle;
+mod page;
+mod quit;
+mod server;
 mod tray;
 mod window;
 
@@ -29,25 +19,17 @@ use anyhow::Result;
 use clap::Parser;
 use tauri::async_runtime::block_on;
 
-use crate::backend::Backend;
-
-/// Gavel's desktop app. With no display it serves headless; `gavel` is the command line.
-#[derive(Parser, Default)]
-#[command(name = "gavel-app", version)]
-struct Args {
-    /// Start in the tray with no window, if the desktop has a tray
-    #[arg(long)]
-    hidden: bool,
-    /// Decide on the clipboard and answer in a notification, for a shortcut of your desktop's
-    #[arg(long)]
-    decide_clipboard: bool,
-}
+use crate::desktop::shortcut;
+use crate::lifecycle::Args;
+use crate::page::{assets, commands, dropped, given};
+use crate::server::backend::Backend;
+use crate::server::headless;
 
 fn main() -> ExitCode {
     // SAFETY: no other thread exists yet.
     unsafe { gavel_server::disable_telemetry() };
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    memory::use_one_heap();
+    heap::use_one_heap();
     let args = Args::parse();
     let outcome = if has_display() {
         run_desktop(args)

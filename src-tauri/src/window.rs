@@ -6,7 +6,7 @@ use tauri::plugin::TauriPlugin;
 use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Wry};
 use tauri_plugin_window_state::{AppHandleExt, StateFlags};
 
-use crate::backend::Backend;
+use crate::server::backend::Backend;
 
 const LABEL: &str = "main";
 const REMEMBERED: StateFlags = StateFlags::SIZE

@@ -1,17 +1,20 @@
 //! The tray's menu, and what its items do.
 
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use gavel_api::{DecideRequest, SettingsChange};
+use gavel_client::Client;
 use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuItem, Submenu};
 use tauri::{AppHandle, Manager, Wry};
 use tauri_plugin_clipboard_manager::ClipboardExt;
 
-use crate::api::Api;
-use crate::backend::Backend;
-use crate::notify::Note;
-use crate::status::{Look, Server, Status};
-use crate::text::menu_label;
-use crate::{clipboard, lifecycle, window};
+use super::state::update;
+use super::status::{Look, Server, Status};
+use crate::desktop::clipboard;
+use crate::desktop::notify::Note;
+use crate::desktop::text::{menu_label, preset_title};
+use crate::quit::quit;
+use crate::server::backend::Backend;
+use crate::window;
 
 const OPEN: &str = "open";
 const DECIDE: &str = "decide";
@@ -57,7 +60,12 @@ impl Content {
             headline,
             is_running,
             presets: (status.presets.iter())
-                .map(|preset| (preset.name.clone(), preset.title()))
+                .map(|preset| {
+                    (
+                        preset.name.clone(),
+                        preset_title(&preset.name, preset.title.as_deref()),
+                    )
+                })
                 .collect(),
             chosen: status.settings.clipboard_preset.clone(),
             choices_made: status.choices_made,
@@ -163,20 +171,27 @@ pub fn clicked(app: &AppHandle, id: &str) {
         (OPEN, _) => window::bring_forward(app),
         (DECIDE, _) => clipboard::decide(app),
         (PRESET, name) => {
-            super::update(app, |status| status.choices_made += 1);
-            let change = json!({"clipboard_preset": name});
-            post(app, "/api/settings", change, "Could not choose that preset");
+            update(app, |status| status.choices_made += 1);
+            let change = SettingsChange {
+                clipboard_preset: Some(name.into()),
+                ..SettingsChange::default()
+            };
+            send(app, "Could not choose that preset", |client| async move {
+                Ok(client.change_settings(&change).await?)
+            });
         }
         (UNLOAD, model) => {
-            let request = json!({"model": model, "keep_alive": 0});
-            post(app, "/api/decide", request, "Could not unload the model");
+            let model = model.parse();
+            send(app, "Could not unload the model", |client| async move {
+                Ok(client.decide(&DecideRequest::unload(model?)).await?)
+            });
         }
         (COPY, _) => {
             if let Err(error) = copy_address(app) {
                 Note::failure("Could not copy the address", error).show();
             }
         }
-        (QUIT, _) => lifecycle::quit(app),
+        (QUIT, _) => quit(app),
         _ => {}
     }
 }
@@ -188,13 +203,17 @@ fn copy_address(app: &AppHandle) -> Result<()> {
 }
 
 /// The server's events bring the result back to the menu.
-fn post(app: &AppHandle, path: &'static str, body: Value, failure: &'static str) {
+fn send<T, F: Future<Output = Result<T>> + Send>(
+    app: &AppHandle,
+    failure: &'static str,
+    call: impl FnOnce(Client) -> F + Send + 'static,
+) {
     let Some(connection) = app.state::<Backend>().connection() else {
         return;
     };
     tauri::async_runtime::spawn(async move {
-        let posted = async { Api::new(connection)?.post::<Value>(path, body).await };
-        if let Err(error) = posted.await {
+        let sent = async { call(connection.client()?).await };
+        if let Err(error) = sent.await {
             Note::failure(failure, error).show();
         }
     });

@@ -1,36 +1,18 @@
 //! The tray icon, drawn from the [`Status`].
 
 mod menu;
+pub mod monitor;
+mod state;
+mod status;
 
 use tauri::image::Image;
 use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Manager, include_image};
 use tokio::sync::watch;
 
-use crate::status::{Look, Status};
 use menu::{Content, TrayMenu};
-
-#[derive(Default)]
-pub struct Tray {
-    status: watch::Sender<Status>,
-    /// Whether the desktop has a place for the icon.
-    has_host: watch::Sender<bool>,
-}
-
-impl Tray {
-    pub fn is_hosted(&self) -> bool {
-        *self.has_host.borrow()
-    }
-
-    pub async fn hosted(&self) {
-        // It cannot close, since the sender is ours.
-        _ = self.has_host.subscribe().wait_for(|&is| is).await;
-    }
-
-    pub fn changes(&self) -> watch::Receiver<Status> {
-        self.status.subscribe()
-    }
-}
+pub use state::{Tray, update};
+use status::{Look, Status};
 
 pub fn create(app: &AppHandle) -> tauri::Result<()> {
     let tray = app.state::<Tray>();
@@ -44,10 +26,6 @@ pub fn create(app: &AppHandle) -> tauri::Result<()> {
         .build(app)?;
     tauri::async_runtime::spawn(keep_drawn(icon, menu, tray.changes()));
     Ok(())
-}
-
-pub fn update(app: &AppHandle, change: impl FnOnce(&mut Status)) {
-    app.state::<Tray>().status.send_modify(change);
 }
 
 async fn keep_drawn(icon: TrayIcon, mut menu: TrayMenu, mut changes: watch::Receiver<Status>) {

@@ -1,9 +1,11 @@
 use std::io;
 
+use Code::*;
+use gavel_api::Code;
+use gavel_client::Error::{CutShort, Unreachable};
 use gavel_decision::ModelName;
 use gavel_server::StartError;
 use gavel_store::{ErrorKind, StoreError};
-use serde::Deserialize;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -27,7 +29,7 @@ pub enum Error {
     #[error("{0}")]
     FellShort(String),
     #[error(transparent)]
-    Api(#[from] ApiError),
+    Client(#[from] gavel_client::Error),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
@@ -43,32 +45,23 @@ pub enum Error {
     Cancelled,
 }
 
-/// The server's error body.
-#[derive(Debug, Deserialize, thiserror::Error)]
-#[error("{error}")]
-pub struct ApiError {
-    pub error: String,
-    pub code: String,
-}
-
 impl Error {
     pub fn is_missing_model(&self) -> bool {
-        matches!(self, Self::Api(error) if error.code == "MODEL_NOT_FOUND")
+        matches!(self, Self::Client(error) if error.code() == Some(Code::ModelNotFound))
     }
 
     /// For commands where the server's advice, to pull the model, would be wrong.
-    pub fn or_no_such_model(self, model: &ModelName) -> Self {
-        if self.is_missing_model() {
-            Self::NoSuchModel(model.clone())
-        } else {
-            self
+    pub fn about(model: &ModelName, error: gavel_client::Error) -> Self {
+        match error.code() {
+            Some(Code::ModelNotFound) => Self::NoSuchModel(model.clone()),
+            _ => error.into(),
         }
     }
 
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::Input(_) => BAD_INPUT,
-            Self::Unreachable(_) => TRY_AGAIN,
+            Self::Unreachable(_) | Self::Client(Unreachable { .. } | CutShort) => TRY_AGAIN,
             Self::NoSuchModel(_) => NOT_FOUND,
             Self::FellShort(_) => FELL_SHORT,
             Self::Cancelled => INTERRUPTED,
@@ -77,32 +70,16 @@ impl Error {
             {
                 BAD_INPUT
             }
-            Self::Api(error) => match error.code.as_str() {
-                "INVALID_JSON" | "INVALID_REQUEST" | "REQUEST_TOO_LARGE" | "TOO_MANY_OPTIONS"
-                | "INPUT_TOO_LONG" | "UNSUPPORTED_MODEL" => BAD_INPUT,
-                "MODEL_NOT_FOUND" | "NOT_FOUND" => NOT_FOUND,
-                "REGISTRY_ERROR" | "DIGEST_MISMATCH" | "QUEUE_FULL" | "OPERATION_IN_PROGRESS" => {
-                    TRY_AGAIN
-                }
+            Self::Client(error) => match error.code() {
+                Some(
+                    InvalidJson | InvalidRequest | RequestTooLarge | TooManyOptions | InputTooLong
+                    | UnsupportedModel,
+                ) => BAD_INPUT,
+                Some(ModelNotFound | NotFound) => NOT_FOUND,
+                Some(RegistryError | DigestMismatch | QueueFull | OperationInProgress) => TRY_AGAIN,
                 _ => FAILED,
             },
             _ => FAILED,
         }
-    }
-}
-
-/// For a command that goes on past a step that fails. It ends with the last failure.
-#[derive(Default)]
-pub struct Tally(Option<Error>);
-
-impl Tally {
-    pub fn fail(&mut self, error: Error) {
-        if let Some(earlier) = self.0.replace(error) {
-            crate::output::error(&earlier);
-        }
-    }
-
-    pub fn end(self) -> Result<()> {
-        self.0.map_or(Ok(()), Err)
     }
 }

@@ -1,40 +1,20 @@
 //! The `gavel` command: a headless server, and a client of whichever server is running.
 
-mod client;
 mod commands;
-mod connect;
 mod error;
-mod images;
 mod input;
-mod job;
-mod output;
-mod progress;
+mod server;
 mod sheets;
+mod terminal;
 
 use std::process::ExitCode;
 
-use clap::{ArgAction, Parser};
+use clap::Parser;
 use tokio::runtime::Runtime;
 
-use commands::Command;
+use commands::Cli;
 use error::Error;
-
-#[derive(Parser)]
-#[command(
-    name = "gavel",
-    bin_name = "gavel",
-    version,
-    disable_version_flag = true,
-    about = "Runs decision models on your own computer",
-    after_help = "Try: gavel run nli:base \"I was charged twice. Please refund me.\""
-)]
-struct Cli {
-    /// Print the version
-    #[arg(short = 'v', short_alias = 'V', long, action = ArgAction::Version)]
-    version: (),
-    #[command(subcommand)]
-    command: Command,
-}
+use terminal::output;
 
 fn main() -> ExitCode {
     // SAFETY: no other thread exists yet.

@@ -1,132 +1,92 @@
-//! The one error body, and the status and code that each failure gets.
+//! The status and the code that each failure gets.
 
 use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use gavel_decision::{Json, Location, Problem, Step};
+use gavel_api::Open::Known;
+use gavel_api::{Code, ErrorBody, ErrorDetail};
+use gavel_decision::{Json, Location, Problem};
 use gavel_service::{Misfit, ServiceError, TeachError};
 use gavel_store::{ErrorKind, StoreError};
 use gavel_table::TableError;
-use serde::Serialize;
-use utoipa::ToSchema;
 
-/// What a client branches on. It treats a code that it does not know by the HTTP status.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = ErrorCode)]
-pub(crate) enum Code {
-    InvalidJson,
-    Unauthorized,
-    Forbidden,
-    ModelNotFound,
-    NotFound,
-    MethodNotAllowed,
-    OperationInProgress,
-    Cancelled,
-    PortUnavailable,
-    RequestTimeout,
-    RequestTooLarge,
-    UnsupportedEncoding,
-    InvalidRequest,
-    TooManyOptions,
-    InputTooLong,
-    StateTruncated,
-    ModelLoadFailed,
-    InferenceFailed,
-    StorageError,
-    Internal,
-    UnsupportedModel,
-    NotImplemented,
-    RegistryError,
-    DigestMismatch,
-    QueueFull,
-    NotReady,
-    ShuttingDown,
-    DeadlineExceeded,
-}
-
-#[derive(Debug, Clone, Serialize, ToSchema)]
+/// A refusal, before a dialect has put it into its own error body.
+#[derive(Debug, Clone)]
 pub(crate) struct ApiError {
     pub error: String,
     pub code: Code,
-    /// Every problem of a 422.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    detail: Vec<ErrorDetail>,
+    problems: Vec<Problem>,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
-struct ErrorDetail {
-    /// `"body"`, then the keys and indexes that lead to the value.
-    #[schema(value_type = Vec<Value>)]
-    loc: Vec<Step>,
-    msg: String,
-    r#type: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Value>)]
-    ctx: Option<Json>,
+pub(crate) trait CodeExt {
+    fn error(self, message: impl ToString) -> ApiError;
 }
 
-impl Code {
-    pub fn error(self, message: impl ToString) -> ApiError {
+impl CodeExt for Code {
+    fn error(self, message: impl ToString) -> ApiError {
         ApiError {
             error: message.to_string(),
             code: self,
-            detail: Vec::new(),
+            problems: Vec::new(),
         }
     }
+}
 
-    fn with_problems(self, problems: Vec<Problem>) -> ApiError {
-        let error = Problem::summary(&problems);
-        let detail = problems
-            .into_iter()
-            .take(Problem::MAX_LISTED)
-            .map(|problem| ErrorDetail {
-                loc: [&["body".into()], problem.location.steps()].concat(),
-                msg: problem.message,
-                r#type: problem.kind,
-                ctx: problem.context.map(|context| *context),
-            });
+impl ApiError {
+    fn listing(code: Code, mut problems: Vec<Problem>) -> Self {
+        problems.truncate(Problem::MAX_LISTED);
         ApiError {
-            error,
-            code: self,
+            error: Problem::summary(&problems),
+            code,
+            problems,
+        }
+    }
+}
+
+impl From<ApiError> for ErrorBody {
+    fn from(refusal: ApiError) -> Self {
+        let detail = refusal.problems.into_iter().map(|problem| ErrorDetail {
+            loc: [&["body".into()], problem.location.steps()].concat(),
+            msg: problem.message,
+            r#type: problem.kind.into(),
+            ctx: problem.context.map(|context| *context),
+        });
+        ErrorBody {
+            error: refusal.error,
+            code: Known(refusal.code),
             detail: detail.collect(),
         }
     }
+}
 
-    pub fn status(self) -> StatusCode {
-        match self {
-            Self::InvalidJson => StatusCode::BAD_REQUEST,
-            Self::Unauthorized => StatusCode::UNAUTHORIZED,
-            Self::Forbidden => StatusCode::FORBIDDEN,
-            Self::ModelNotFound | Self::NotFound => StatusCode::NOT_FOUND,
-            Self::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
-            Self::OperationInProgress | Self::Cancelled | Self::PortUnavailable => {
-                StatusCode::CONFLICT
-            }
-            Self::RequestTimeout => StatusCode::REQUEST_TIMEOUT,
-            Self::UnsupportedEncoding => StatusCode::UNSUPPORTED_MEDIA_TYPE,
-            Self::RequestTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::InvalidRequest
-            | Self::TooManyOptions
-            | Self::InputTooLong
-            | Self::StateTruncated => StatusCode::UNPROCESSABLE_ENTITY,
-            Self::ModelLoadFailed | Self::InferenceFailed | Self::StorageError | Self::Internal => {
-                StatusCode::INTERNAL_SERVER_ERROR
-            }
-            Self::UnsupportedModel | Self::NotImplemented => StatusCode::NOT_IMPLEMENTED,
-            Self::RegistryError | Self::DigestMismatch => StatusCode::BAD_GATEWAY,
-            Self::QueueFull | Self::NotReady | Self::ShuttingDown => {
-                StatusCode::SERVICE_UNAVAILABLE
-            }
-            Self::DeadlineExceeded => StatusCode::GATEWAY_TIMEOUT,
+fn status(code: Code) -> StatusCode {
+    match code {
+        Code::InvalidJson => StatusCode::BAD_REQUEST,
+        Code::Unauthorized => StatusCode::UNAUTHORIZED,
+        Code::Forbidden => StatusCode::FORBIDDEN,
+        Code::ModelNotFound | Code::NotFound => StatusCode::NOT_FOUND,
+        Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
+        Code::OperationInProgress | Code::Cancelled | Code::PortUnavailable => StatusCode::CONFLICT,
+        Code::RequestTimeout => StatusCode::REQUEST_TIMEOUT,
+        Code::UnsupportedEncoding => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+        Code::RequestTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        Code::InvalidRequest | Code::TooManyOptions | Code::InputTooLong | Code::StateTruncated => {
+            StatusCode::UNPROCESSABLE_ENTITY
         }
+        Code::ModelLoadFailed | Code::InferenceFailed | Code::StorageError | Code::Internal => {
+            StatusCode::INTERNAL_SERVER_ERROR
+        }
+        Code::UnsupportedModel | Code::NotImplemented => StatusCode::NOT_IMPLEMENTED,
+        Code::RegistryError | Code::DigestMismatch => StatusCode::BAD_GATEWAY,
+        Code::QueueFull | Code::NotReady | Code::ShuttingDown => StatusCode::SERVICE_UNAVAILABLE,
+        Code::DeadlineExceeded => StatusCode::GATEWAY_TIMEOUT,
     }
 }
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let status = self.code.status();
-        let mut response = (status, axum::Json(&self)).into_response();
+        let status = status(self.code);
+        let mut response = (status, axum::Json(ErrorBody::from(self.clone()))).into_response();
         // For the layers that record it, or say it in another dialect.
         response.extensions_mut().insert(self);
         let (name, value) = match status {
@@ -143,7 +103,7 @@ impl IntoResponse for ApiError {
 
 impl From<Vec<Problem>> for ApiError {
     fn from(problems: Vec<Problem>) -> Self {
-        Code::InvalidRequest.with_problems(problems)
+        ApiError::listing(Code::InvalidRequest, problems)
     }
 }
 
@@ -218,7 +178,7 @@ fn misfit(model: &str, cause: &Misfit, message: &ServiceError) -> ApiError {
             Location::default().problem("value_error", message),
         ),
     };
-    code.with_problems(vec![problem])
+    ApiError::listing(code, vec![problem])
 }
 
 fn store_error(error: &StoreError) -> ApiError {

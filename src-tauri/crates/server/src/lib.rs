@@ -2,42 +2,19 @@
 //!
 //! A dialect parses and renders. What a request does is the business of `gavel_service`.
 
-mod activity;
-mod body;
-mod connection;
-mod deciding;
-mod docs_page;
+mod dialects;
 mod error;
-mod fields;
 mod guard;
-mod health;
-mod images;
-mod laya;
-mod listening;
-mod logging;
-mod multipart;
-mod native;
-mod openapi;
-mod params;
-mod request_id;
-mod routes;
+mod listen;
+mod process;
+mod request;
+mod routing;
 mod server;
-mod signal;
-mod sockets;
-mod state;
-mod typesafe;
-mod ui;
-mod unread;
-mod wire;
 
+pub use dialects::laya::LayaOptions;
+pub use dialects::{openapi, route_table};
 pub use gavel_service::disable_telemetry;
-pub use guard::OWNER_HEADER;
-pub use images::MAX_IMAGES;
-pub use laya::LayaOptions;
-pub use logging::init_logging;
-pub use openapi::openapi;
-pub use routes::route_table;
-pub use server::{Server, StartError, StartOptions, serve_guarded};
-pub use signal::stop_signal;
-
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub use process::StartError;
+pub use process::logging::init_logging;
+pub use process::signal::stop_signal;
+pub use server::{Server, StartOptions, serve_guarded};

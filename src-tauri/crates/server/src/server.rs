@@ -1,21 +1,20 @@
 //! Starting and stopping: the store, the sockets, the service and the file that names the server.
 
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use gavel_service::{Service, ServiceError};
-use gavel_store::{
-    DEFAULT_PORT, Host, RunningServer, ServerKind, Settings, Store, StoreError, default_home,
-};
+use gavel_service::Service;
+use gavel_store::{Host, ServerKind, Settings, Store, default_home};
 use tokio_util::sync::CancellationToken;
 
+use crate::dialects;
+use crate::dialects::laya::{self, LayaOptions};
 use crate::guard::{Guard, OwnerToken};
-use crate::listening::Listening;
-use crate::state::App;
-use crate::{LayaOptions, laya, sockets};
+use crate::listen::{Listening, sockets};
+use crate::process::StartError;
+use crate::routing::App;
 
 /// How long running requests get to finish when the server stops.
 const GRACE: Duration = Duration::from_secs(30);
@@ -25,34 +24,6 @@ pub struct StartOptions {
     pub home: PathBuf,
     pub settings: Settings,
     pub kind: ServerKind,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StartError {
-    #[error(
-        "the Gavel at {} (process {}) is using this data folder; stop it, or use another GAVEL_HOME",
-        .0.address, .0.pid
-    )]
-    AlreadyRunning(RunningServer),
-    #[error(
-        "port {port} is taken by another program{}; stop it, or choose another port with \
-         GAVEL_HOST=127.0.0.1:<port>",
-        if *port == DEFAULT_PORT { " (Ollaya uses it too)" } else { "" }
-    )]
-    PortTaken { port: u16 },
-    #[error("cannot listen on {address}: {cause}; check GAVEL_HOST")]
-    Bind { address: String, cause: io::Error },
-    #[error(
-        "the app does not listen on the network without a key; set GAVEL_API_KEY, or use 127.0.0.1"
-    )]
-    NetworkWithoutKey,
-    #[error("LAYA_{name}: {reason}")]
-    LayaVariable { name: &'static str, reason: String },
-    #[error("cannot get the checkpoint {name} ready: {cause}")]
-    LayaCheckpoint { name: String, cause: ServiceError },
-    #[error(transparent)]
-    Store(StoreError),
 }
 
 /// A running server. Dropping it stops it too, but only [`Server::shutdown`] waits for that.
@@ -73,18 +44,6 @@ impl StartOptions {
     }
 }
 
-impl From<StoreError> for StartError {
-    fn from(error: StoreError) -> Self {
-        match error {
-            StoreError::Locked {
-                holder: Some(running),
-                ..
-            } => StartError::AlreadyRunning(running),
-            other => StartError::Store(other),
-        }
-    }
-}
-
 impl Server {
     pub async fn start(options: StartOptions) -> Result<Self, StartError> {
         let StartOptions {
@@ -95,7 +54,7 @@ impl Server {
         let store = Store::open(&home, &settings.models_dir)?;
         check_exposure(&settings, kind)?;
         let bound = sockets::bind(&settings.host).await?;
-        let app = App::new(Service::start(store, settings), kind);
+        let app = App::new(Service::start(store, settings), kind, dialects::router);
         let (service, stopping) = (app.service.clone(), app.stopping.clone());
         let server = Self::new(app);
         server.app.listen(bound)?;
@@ -109,7 +68,7 @@ impl Server {
         let store = Store::open(&options.home, &settings.models_dir)?;
         check_exposure(&settings, kind)?;
         let host = settings.host.clone();
-        let app = App::new(Service::start(store, settings), kind);
+        let app = App::new(Service::start(store, settings), kind, dialects::router);
         let router = laya::prepare(options, &app).await?;
         let bound = sockets::bind(&host).await.map_err(|error| {
             let (name, reason) = match error {
@@ -180,7 +139,7 @@ pub async fn serve_guarded(
     check_exposure(&settings, ServerKind::Headless)?;
     let bound = sockets::bind(host).await?;
     let settings = Arc::new(settings);
-    let guard = Guard::new(&[], Arc::new(OwnerToken::new()), move || {
+    let guard = Guard::new([], Arc::new(OwnerToken::new()), move || {
         Arc::clone(&settings)
     });
     let listening = Listening::default();

@@ -1,8 +1,7 @@
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::error::Result;
-use crate::{Cli, output};
+use crate::terminal::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -10,9 +9,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args, mut gavel: clap::Command) -> Result<()> {
     // Not straight to stdout, where a closed pipe would make the generator panic.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "gavel", &mut script);
+    clap_complete::generate(args.shell, &mut gavel, "gavel", &mut script);
     output::print(String::from_utf8_lossy(&script).trim_end())
 }

@@ -1,10 +1,9 @@
+use gavel_api::CopyRequest;
 use gavel_decision::ModelName;
-use reqwest::Method;
-use serde_json::json;
 
-use crate::connect::connect;
 use crate::error::Result;
-use crate::output;
+use crate::server::connect::connect;
+use crate::terminal::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,10 +13,18 @@ pub struct Args {
     destination: ModelName,
 }
 
-pub async fn run(args: Args) -> Result<()> {
-    let body = json!({"source": args.source, "destination": args.destination});
-    let client = connect().await?;
-    client.tell(Method::POST, "/api/copy", &body).await?;
-    output::note(format!("Copied {} to {}", args.source, args.destination));
+pub async fn run(
+    Args {
+        source,
+        destination,
+    }: Args,
+) -> Result<()> {
+    let copied = format!("Copied {source} to {destination}");
+    let request = CopyRequest {
+        source,
+        destination,
+    };
+    connect().await?.copy(&request).await?;
+    output::note(copied);
     Ok(())
 }

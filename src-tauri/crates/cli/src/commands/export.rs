@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use gavel_decision::{Json, ModelName};
-use reqwest::Method;
-use serde_json::json;
+use gavel_api::ImportTaughtRequest;
+use gavel_decision::ModelName;
 
-use crate::connect::connect_as_owner;
 use crate::error::{Error, Result};
-use crate::{input, output};
+use crate::input::text::{parse_json, read_text};
+use crate::server::connect::connect_as_owner;
+use crate::terminal::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,10 +22,8 @@ pub struct Args {
 
 pub async fn run(Args { name, file }: Args) -> Result<()> {
     let client = connect_as_owner("export").await?;
-    let exported = client
-        .post("/api/taught/export", &json!({"model": name}))
-        .await;
-    let exported: Json = exported.map_err(|error| error.or_no_such_model(&name))?;
+    let exported = client.export_taught(name.clone()).await;
+    let exported = exported.map_err(|error| Error::about(&name, error))?;
     let written = File::create_new(&file).and_then(|mut out| {
         writeln!(out, "{}", exported.to_python()).inspect_err(|_| drop(std::fs::remove_file(&file)))
     });
@@ -39,16 +37,18 @@ pub async fn run(Args { name, file }: Args) -> Result<()> {
 }
 
 pub async fn import(name: &ModelName, path: &Path) -> Result<()> {
-    let file = input::read_text(path).and_then(|text| input::parse_json(&text, "it"));
+    let file = read_text(path).and_then(|text| parse_json(&text, "it"));
     let file = file.map_err(|error| {
         Error::Input(format!(
             "{} is no file of `gavel export` ({error}); to import a checkpoint, name its folder",
             path.display()
         ))
     })?;
-    let request = Json::object([("model", name.to_string().into()), ("file", file)]);
+    let model = name.clone();
     let client = connect_as_owner("import").await?;
-    (client.tell(Method::POST, "/api/taught/import", &request)).await?;
+    client
+        .import_taught(&ImportTaughtRequest { model, file })
+        .await?;
     output::note(format!("Imported {name}"));
     Ok(())
 }

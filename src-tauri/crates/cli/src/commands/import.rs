@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
+use gavel_api::Open::Known;
+use gavel_api::{ImportRequest, Job, JobPhase};
 use gavel_decision::ModelName;
-use serde_json::json;
 
-use crate::connect::connect_as_owner;
 use crate::error::{Error, Result};
-use crate::job::{self, Job};
-use crate::output;
-use crate::progress::Progress;
+use crate::server::connect::connect_as_owner;
+use crate::server::job;
+use crate::terminal::output;
+use crate::terminal::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,20 +35,20 @@ pub async fn run(args: Args) -> Result<()> {
             ))
         })?;
     let client = connect_as_owner("import").await?;
-    let request = json!({"model": args.name, "path": path});
-    let job: Job = client.post("/api/jobs/import", &request).await?;
+    let (model, path) = (args.name.clone(), path.into());
+    let job = client.import(&ImportRequest { model, path }).await?;
     let (id, mut progress) = (job.id, Progress::new());
-    let show = move |job: &Job| match job.phase.as_str() {
-        "resolving" => progress.step("checking the folder"),
-        "downloading" => progress.bytes("copying", job.completed, job.total),
-        "checking" => progress.step("finding the quickest way to run it"),
+    let show = move |job: &Job| match job.phase {
+        Known(JobPhase::Resolving) => progress.step("checking the folder"),
+        Known(JobPhase::Downloading) => progress.bytes("copying", job.completed, job.total),
+        Known(JobPhase::Checking) => progress.step("finding the quickest way to run it"),
         _ => progress.step("verifying"),
     };
     tokio::select! {
         ended = job::follow(&client, &id, show) => ended?,
         // The job is the server's, and would go on without us.
         Ok(()) = tokio::signal::ctrl_c() => {
-            let _: Job = client.post("/api/jobs/cancel", &json!({"id": id})).await?;
+            client.cancel_job(id.clone()).await?;
             return Err(Error::Cancelled);
         }
     }

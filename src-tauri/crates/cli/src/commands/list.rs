@@ -1,11 +1,8 @@
-use gavel_decision::Json;
 use indicatif::DecimalBytes;
-use jiff::Timestamp;
-use serde::Deserialize;
 
-use crate::connect::connect;
 use crate::error::Result;
-use crate::output::{self, Format};
+use crate::server::connect::connect;
+use crate::terminal::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,34 +11,18 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Deserialize)]
-struct Tags {
-    models: Vec<Model>,
-}
-
-#[derive(Deserialize)]
-struct Model {
-    name: String,
-    digest: String,
-    size: u64,
-    #[serde(default)]
-    prepared_size: u64,
-    modified_at: Timestamp,
-}
-
 pub async fn run(args: Args) -> Result<()> {
     let client = connect().await?;
-    let reply: Json = client.get("/api/tags").await?;
     if args.format == Format::Json {
-        return output::print_json(&reply);
+        return output::print_json(&client.models().whole().await?);
     }
-    let Tags { models } = client.interpret(&reply)?;
+    let models = client.models().await?.models;
     let rows = models.iter().map(|model| {
         [
             model.name.clone(),
             output::short_digest(&model.digest),
             DecimalBytes(model.size.saturating_add(model.prepared_size)).to_string(),
-            format!("{} ago", output::time_from_now(model.modified_at)),
+            format!("{} ago", output::time_from_now(model.modified_at.0)),
         ]
     });
     output::print_table(["NAME", "ID", "SIZE", "MODIFIED"], rows.collect())?;

@@ -1,11 +1,12 @@
+use gavel_api::Open::Known;
+use gavel_api::{FoundPlace, FoundPreset, FoundStatus};
 use gavel_decision::ModelName;
-use serde::Deserialize;
-use serde_json::json;
 
 use super::pull::pull;
-use crate::connect::connect_as_owner;
-use crate::error::{Error, Result, Tally};
-use crate::output;
+use crate::error::{Error, Result};
+use crate::server::connect::connect_as_owner;
+use crate::terminal::output;
+use crate::terminal::tally::Tally;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,46 +15,12 @@ pub struct Args {
     dry_run: bool,
 }
 
-#[derive(Deserialize)]
-struct Found {
-    ollaya_folder: Option<String>,
-    models: Vec<Model>,
-    unsupported: Vec<Unsupported>,
-    presets: Vec<Preset>,
-}
-
-#[derive(Deserialize)]
-struct Model {
-    name: ModelName,
-    place: String,
-    installed: bool,
-}
-
-#[derive(Deserialize)]
-struct Unsupported {
-    name: String,
-    reason: String,
-    instead: String,
-}
-
-#[derive(Deserialize)]
-struct Presets {
-    presets: Vec<Preset>,
-}
-
-#[derive(Deserialize)]
-struct Preset {
-    name: String,
-    path: String,
-    status: String,
-    #[serde(default)]
-    reason: String,
-}
-
 pub async fn run(args: Args) -> Result<()> {
     let client = connect_as_owner("migrate").await?;
-    let mut found: Found = client.get("/api/found").await?;
-    found.models.retain(|model| model.place == "ollaya");
+    let mut found = client.found().await?;
+    found
+        .models
+        .retain(|model| model.place == FoundPlace::Ollaya);
     if found.models.is_empty() && found.unsupported.is_empty() && found.presets.is_empty() {
         let folder = found.ollaya_folder.as_deref().unwrap_or("Ollaya's folder");
         output::note(format!("Found nothing to bring over in {folder}."));
@@ -64,30 +31,30 @@ pub async fn run(args: Args) -> Result<()> {
     }
 
     if !args.dry_run {
-        let copied: Presets = client.post("/api/found/presets", &json!({})).await?;
-        found.presets = copied.presets;
+        found.presets = client.copy_found_presets().await?.presets;
     }
     let mut tally = Tally::default();
     let mut rows = Vec::new();
     for preset in &found.presets {
-        rows.push(["preset".into(), preset.name.clone(), preset.outcome()]);
-        if !args.dry_run && preset.status == "invalid" {
+        rows.push(["preset".into(), preset.name.clone(), outcome(preset)]);
+        if !args.dry_run && preset.status == FoundStatus::Invalid {
             let message = format!("the preset \"{}\" was not copied", preset.name);
             tally.fail(Error::Failed(message));
         }
     }
     for model in &found.models {
+        let name = ModelName::parse(&model.name).map_err(|why| Error::Failed(why.to_string()))?;
         let outcome = if model.installed {
             "already here"
         } else if args.dry_run {
             "would be pulled"
-        } else if let Err(error) = pull(&client, &model.name).await {
+        } else if let Err(error) = pull(&client, &name).await {
             tally.fail(error);
             "failed"
         } else {
             "pulled"
         };
-        rows.push(["model".into(), model.name.to_string(), outcome.into()]);
+        rows.push(["model".into(), name.to_string(), outcome.into()]);
     }
     for model in found.unsupported {
         let outcome = format!("left out: {}; try {}", model.reason, model.instead);
@@ -101,17 +68,17 @@ pub async fn run(args: Args) -> Result<()> {
     tally.end()
 }
 
-impl Preset {
-    fn outcome(&self) -> String {
-        match self.status.as_str() {
-            "new" => "would be copied".into(),
-            "same" => "already here".into(),
-            "conflict" => format!(
-                "left out: yours differs; use `gavel preset create NEW-NAME -f` on {}",
-                self.path
-            ),
-            "invalid" => format!("left out: {}", self.reason),
-            other => other.into(),
+fn outcome(preset: &FoundPreset) -> String {
+    match &preset.status {
+        Known(FoundStatus::New) => "would be copied".into(),
+        Known(FoundStatus::Same) => "already here".into(),
+        Known(FoundStatus::Conflict) => format!(
+            "left out: yours differs; use `gavel preset create NEW-NAME -f` on {}",
+            preset.path
+        ),
+        Known(FoundStatus::Invalid) => {
+            format!("left out: {}", preset.reason.as_deref().unwrap_or_default())
         }
+        other => other.to_string(),
     }
 }

@@ -7,7 +7,7 @@ mod import;
 mod list;
 mod mcp;
 mod migrate;
-pub mod preset;
+mod preset;
 mod ps;
 mod pull;
 mod rm;
@@ -20,9 +20,26 @@ mod stop;
 mod teach;
 mod ui;
 
-use clap::Subcommand;
+use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use crate::error::Result;
+
+#[derive(Parser)]
+#[command(
+    name = "gavel",
+    bin_name = "gavel",
+    version,
+    disable_version_flag = true,
+    about = "Runs decision models on your own computer",
+    after_help = "Try: gavel run nli:base \"I was charged twice. Please refund me.\""
+)]
+pub struct Cli {
+    /// Print the version
+    #[arg(short = 'v', short_alias = 'V', long, action = ArgAction::Version)]
+    version: (),
+    #[command(subcommand)]
+    pub command: Command,
+}
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -95,7 +112,7 @@ impl Command {
             Self::Ui(args) => ui::run(args).await,
             Self::Mcp(args) => mcp::run(args).await,
             Self::Migrate(args) => migrate::run(args).await,
-            Self::Completions(args) => completions::run(args),
+            Self::Completions(args) => completions::run(args, Cli::command()),
         }
     }
 }

@@ -1,15 +1,14 @@
 use clap::Subcommand;
+use gavel_api::{CreatePresetRequest, RestorePresetRequest};
+use gavel_client::Client;
 use gavel_decision::Json;
 use jiff::Timestamp;
-use reqwest::Method;
-use serde::Deserialize;
-use serde_json::json;
 
-use crate::client::Client;
-use crate::connect::connect;
-use crate::error::{Result, Tally};
-use crate::input::QuestionSet;
-use crate::output::{self, Format};
+use crate::error::Result;
+use crate::input::text::QuestionSet;
+use crate::server::connect::connect;
+use crate::terminal::output::{self, Format};
+use crate::terminal::tally::Tally;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -58,28 +57,21 @@ pub enum Command {
     },
 }
 
-#[derive(Deserialize)]
-struct Presets {
-    presets: Vec<Summary>,
-}
-
-#[derive(Deserialize)]
-struct Summary {
-    name: String,
-    #[serde(default)]
-    builtin: bool,
-    #[serde(default)]
-    description: String,
-    questions: Vec<String>,
-    #[serde(default)]
-    deleted_at: String,
-}
-
 pub async fn run(command: Command) -> Result<()> {
     match command {
-        Command::List { deleted, format } => list(&connect().await?, deleted, format).await,
+        Command::List { deleted, format } => {
+            let client = connect().await?;
+            match (format, deleted) {
+                (Format::Json, true) => {
+                    output::print_json(&client.deleted_presets().whole().await?)
+                }
+                (Format::Json, false) => output::print_json(&client.presets().whole().await?),
+                (Format::Text, true) => print_deleted(&client).await,
+                (Format::Text, false) => print_list(&client).await,
+            }
+        }
         Command::Show { name, format } => {
-            let preset = fetch(&connect().await?, &name).await?;
+            let preset = connect().await?.preset(&name).whole().await?;
             match format {
                 Format::Json => output::print_json(&preset),
                 Format::Text => print_questions(preset.get("questions")),
@@ -92,18 +84,12 @@ pub async fn run(command: Command) -> Result<()> {
         } => create(&name, QuestionSet::read(&questions)?, description).await,
         Command::Rm { names } => remove(names).await,
         Command::Restore { name, deleted_at } => {
-            let body = json!({"name": name, "deleted_at": deleted_at});
-            let client = connect().await?;
-            (client.tell(Method::POST, "/api/presets/restore", &body)).await?;
-            output::note(format!("Restored {name}"));
+            let request = RestorePresetRequest { name, deleted_at };
+            connect().await?.restore_preset(&request).await?;
+            output::note(format!("Restored {}", request.name));
             Ok(())
         }
     }
-}
-
-pub async fn fetch(client: &Client, name: &str) -> Result<Json> {
-    let body = json!({"name": name});
-    client.post("/api/presets/show", &body).await
 }
 
 pub fn print_questions(questions: Option<&Json>) -> Result<()> {
@@ -111,41 +97,37 @@ pub fn print_questions(questions: Option<&Json>) -> Result<()> {
 }
 
 pub async fn print_list(client: &Client) -> Result<()> {
-    list(client, false, Format::Text).await
+    let rows = client.presets().await?.presets.into_iter().map(|it| {
+        let kind = if it.builtin { "built-in" } else { "custom" };
+        row(it.name, kind.into(), &it.questions, it.description)
+    });
+    output::print_table(["NAME", "KIND", "QUESTIONS", "DESCRIPTION"], rows.collect())
 }
 
-async fn list(client: &Client, deleted: bool, format: Format) -> Result<()> {
-    let (path, column) = match deleted {
-        true => ("/api/presets/deleted", "DELETED AT"),
-        false => ("/api/presets", "KIND"),
-    };
-    let reply: Json = client.get(path).await?;
-    if format == Format::Json {
-        return output::print_json(&reply);
-    }
-    let Presets { presets } = client.interpret(&reply)?;
-    let rows = presets.into_iter().map(|preset| {
-        let cell = match (deleted, preset.builtin) {
-            (true, _) => preset.deleted_at,
-            (false, true) => "built-in".into(),
-            (false, false) => "custom".into(),
-        };
-        let count = preset.questions.len().to_string();
-        [preset.name, cell, count, preset.description]
-    });
-    output::print_table(["NAME", column, "QUESTIONS", "DESCRIPTION"], rows.collect())
+async fn print_deleted(client: &Client) -> Result<()> {
+    let presets = client.deleted_presets().await?.presets.into_iter();
+    let rows = presets.map(|it| row(it.name, it.deleted_at, &it.questions, it.description));
+    let header = ["NAME", "DELETED AT", "QUESTIONS", "DESCRIPTION"];
+    output::print_table(header, rows.collect())
+}
+
+fn row(name: String, second: String, ids: &[String], about: Option<String>) -> [String; 4] {
+    [
+        name,
+        second,
+        ids.len().to_string(),
+        about.unwrap_or_default(),
+    ]
 }
 
 async fn create(name: &str, set: QuestionSet, description: Option<String>) -> Result<()> {
-    let description = description.or(set.description);
-    let body = Json::object([
-        ("name", name.into()),
-        ("questions", set.questions),
-        ("title", set.title.map_or(Json::Null, Json::String)),
-        ("description", description.map_or(Json::Null, Json::String)),
-    ]);
-    let client = connect().await?;
-    (client.tell(Method::POST, "/api/presets/create", &body)).await?;
+    let request = CreatePresetRequest {
+        name: name.into(),
+        questions: set.questions,
+        title: set.title,
+        description: description.or(set.description),
+    };
+    connect().await?.create_preset(&request).await?;
     output::note(format!("Saved {name}"));
     Ok(())
 }
@@ -154,12 +136,11 @@ async fn remove(names: Vec<String>) -> Result<()> {
     let client = connect().await?;
     let mut tally = Tally::default();
     for name in names {
-        let body = json!({"name": name});
-        match (client.tell(Method::DELETE, "/api/presets/delete", &body)).await {
+        match client.delete_preset(&name).await {
             Ok(()) => output::note(format!(
                 "Deleted {name}; `gavel preset restore {name}` brings it back"
             )),
-            Err(error) => tally.fail(error),
+            Err(error) => tally.fail(error.into()),
         }
     }
     tally.end()

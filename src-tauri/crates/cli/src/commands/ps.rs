@@ -1,11 +1,10 @@
-use gavel_decision::Json;
+use gavel_api::{LoadedModel, Time};
 use indicatif::DecimalBytes;
 use jiff::Timestamp;
-use serde::Deserialize;
 
-use crate::connect::connect;
 use crate::error::Result;
-use crate::output::{self, Format};
+use crate::server::connect::connect;
+use crate::terminal::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,43 +13,16 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Deserialize)]
-pub struct Loaded {
-    models: Vec<Model>,
-}
-
-impl Loaded {
-    pub fn is_empty(&self) -> bool {
-        self.models.is_empty()
-    }
-}
-
-#[derive(Deserialize)]
-struct Model {
-    name: String,
-    digest: String,
-    size: u64,
-    device: String,
-    details: Details,
-    expires_at: Option<Timestamp>,
-    fallback_reason: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Details {
-    quantization_level: String,
-}
-
 pub async fn run(args: Args) -> Result<()> {
     let client = connect().await?;
-    let reply: Json = client.get("/api/ps").await?;
-    if args.format == Format::Json {
-        return output::print_json(&reply);
+    let call = client.loaded_models();
+    match args.format {
+        Format::Json => output::print_json(&call.whole().await?),
+        Format::Text => print_table(call.await?.models),
     }
-    print_table(client.interpret(&reply)?)
 }
 
-pub fn print_table(Loaded { models }: Loaded) -> Result<()> {
+pub fn print_table(models: Vec<LoadedModel>) -> Result<()> {
     let reasons = models.iter().filter_map(|model| {
         let reason = model.fallback_reason.as_ref()?;
         Some(format!("{} is on the CPU: {reason}", model.name))
@@ -59,8 +31,8 @@ pub fn print_table(Loaded { models }: Loaded) -> Result<()> {
     let rows = models.into_iter().map(|model| {
         let unloads = match model.expires_at {
             None => "never".to_owned(),
-            Some(time) if time <= Timestamp::now() => "busy".to_owned(),
-            Some(time) => format!("in {}", output::time_from_now(time)),
+            Some(Time(time)) if time <= Timestamp::now() => "busy".to_owned(),
+            Some(Time(time)) => format!("in {}", output::time_from_now(time)),
         };
         [
             model.name,

@@ -1,10 +1,9 @@
 use gavel_decision::ModelName;
-use reqwest::Method;
-use serde_json::json;
 
-use crate::connect::connect;
-use crate::error::{Result, Tally};
-use crate::output;
+use crate::error::{Error, Result};
+use crate::server::connect::connect;
+use crate::terminal::output;
+use crate::terminal::tally::Tally;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,10 +17,9 @@ pub async fn run(args: Args) -> Result<()> {
     let client = connect().await?;
     let mut tally = Tally::default();
     for model in args.models {
-        let body = json!({"model": model});
-        match client.tell(Method::DELETE, "/api/delete", &body).await {
+        match client.delete(model.clone()).await {
             Ok(()) => output::note(format!("Deleted {model}")),
-            Err(error) => tally.fail(error.or_no_such_model(&model)),
+            Err(error) => tally.fail(Error::about(&model, error)),
         }
     }
     tally.end()

@@ -4,7 +4,7 @@ use gavel_server::{LayaOptions, Server, StartOptions, init_logging, stop_signal}
 use gavel_store::ServerKind;
 
 use crate::error::{Error, Result};
-use crate::output;
+use crate::terminal::output;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,11 +1,11 @@
+use gavel_api::Open::Known;
+use gavel_api::{CheckState, SelfCheck, ShowResponse, Taught, Trial};
 use gavel_decision::{Json, ModelName};
-use indexmap::IndexMap;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::connect::connect;
 use crate::error::Result;
-use crate::output::{self, Format};
+use crate::server::connect::connect;
+use crate::terminal::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,73 +28,13 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Deserialize)]
-struct Shown {
-    license: String,
-    modelfile: String,
-    parameters: String,
-    questions: Option<IndexMap<String, Json>>,
-    router: Option<Router>,
-    details: Details,
-    model_info: IndexMap<String, Value>,
-    capabilities: Vec<String>,
-    self_check: Option<SelfCheck>,
-    #[serde(default)]
-    taught: Vec<Taught>,
-}
-
-#[derive(Deserialize)]
-struct Taught {
-    id: String,
-    labels: usize,
-    notice: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-struct SelfCheck {
-    state: String,
-    error: Option<String>,
-    scheme: String,
-    device: String,
-    fallback_reason: Option<String>,
-    verdict: Option<Verdict>,
-}
-
-#[derive(Deserialize)]
-struct Verdict {
-    cpu: String,
-    questions: usize,
-    trials: Vec<Trial>,
-}
-
-#[derive(Deserialize)]
-struct Trial {
-    device: String,
-    scheme: String,
-    passed: bool,
-    mean_change: Option<f64>,
-    flips: Option<usize>,
-    milliseconds: Option<u64>,
-    error: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Router {
-    routes: IndexMap<String, String>,
-}
-
-#[derive(Deserialize)]
-struct Details {
-    parent_model: String,
-    family: String,
-    parameter_size: String,
-    quantization_level: String,
-}
-
 pub async fn run(args: Args) -> Result<()> {
     let client = connect().await?;
-    let reply: Json = (client.post("/api/show", &json!({"model": args.model}))).await?;
-    let shown: Shown = client.interpret(&reply)?;
+    let call = client.show(args.model.clone());
+    if args.format == Format::Json {
+        return output::print_json(&call.whole().await?);
+    }
+    let shown = call.await?;
     let lacks = |what: &str| {
         output::note(format!("{} has no {what}", args.model));
         Ok(())
@@ -104,7 +44,7 @@ pub async fn run(args: Args) -> Result<()> {
         text => output::print_document(text),
     };
     if args.questions {
-        let questions = reply.get("questions");
+        let questions = shown.questions.as_ref();
         questions.map_or_else(
             || lacks("questions of its own"),
             output::print_json_document,
@@ -115,25 +55,24 @@ pub async fn run(args: Args) -> Result<()> {
         print_part(&shown.modelfile, "Modelfile")
     } else if args.parameters {
         print_part(&shown.parameters, "parameters")
-    } else if args.format == Format::Json {
-        output::print_json(&reply)
     } else {
         summarize(&args.model, shown)
     }
 }
 
-fn summarize(name: &ModelName, shown: Shown) -> Result<()> {
+fn summarize(name: &ModelName, shown: ShowResponse) -> Result<()> {
     let info = |suffix: &str| {
         let entry = (shown.model_info.iter()).find(|(key, _)| key.ends_with(suffix));
         entry.map(|(_, value)| plain(value)).unwrap_or_default()
     };
     let routes = shown.router.iter().flat_map(|router| &router.routes);
     let routes = routes.map(|(route, model)| format!("{route} to {model}"));
-    let ids = shown.questions.into_iter().flat_map(IndexMap::into_keys);
+    let ids = shown.questions.iter().filter_map(Json::as_object);
+    let ids = ids.flat_map(|questions| questions.keys().cloned());
     let taught = shown.taught.iter();
     let taught = taught.map(|it| format!("{} ({} labels)", it.id, it.labels));
     let license = shown.license.trim().lines().next().unwrap_or_default();
-    let check = shown.self_check.unwrap_or_default();
+    let check = shown.self_check;
     output::print_fields([
         ("model", name.to_string()),
         ("description", info(".description")),
@@ -141,8 +80,11 @@ fn summarize(name: &ModelName, shown: Shown) -> Result<()> {
         ("family", shown.details.family),
         ("parameters", shown.details.parameter_size),
         ("precision", shown.details.quantization_level),
-        ("runs", check.placement()),
-        ("self-check", check.summary()),
+        ("runs", check.as_ref().map(placement).unwrap_or_default()),
+        (
+            "self-check",
+            check.as_ref().map(summary).unwrap_or_default(),
+        ),
         ("context", info(".context_length")),
         ("languages", info(".languages")),
         ("routes", listed(routes)),
@@ -157,7 +99,7 @@ fn summarize(name: &ModelName, shown: Shown) -> Result<()> {
             output::note(format!("{id}: {notice}"));
         }
     }
-    let Some(verdict) = check.verdict else {
+    let Some(report) = check.and_then(|check| check.verdict) else {
         return Ok(());
     };
     output::print("")?;
@@ -169,42 +111,37 @@ fn summarize(name: &ModelName, shown: Shown) -> Result<()> {
         "TIME",
         "ANSWERS",
     ];
-    output::print_table(header, verdict.trials.into_iter().map(Trial::row).collect())
+    output::print_table(header, report.trials.into_iter().map(row).collect())
 }
 
-impl SelfCheck {
-    fn placement(&self) -> String {
-        let place = format!("in {} on {}", self.scheme, self.device);
-        match &self.fallback_reason {
-            _ if self.scheme.is_empty() => String::new(),
-            Some(reason) => format!("{place} ({reason})"),
-            None => place,
-        }
-    }
-
-    fn summary(&self) -> String {
-        match (&self.verdict, &self.error, self.state.as_str()) {
-            (Some(verdict), ..) => format!("{} questions on {}", verdict.questions, verdict.cpu),
-            (_, Some(error), _) => format!("failed: {error}"),
-            (.., "skipped") => "skipped, as the precision is fixed".into(),
-            (.., "pending") => "not finished yet".into(),
-            (.., other) => other.into(),
-        }
+fn placement(check: &SelfCheck) -> String {
+    let place = format!("in {} on {}", check.scheme, check.device);
+    match &check.fallback_reason {
+        Some(reason) => format!("{place} ({reason})"),
+        None => place,
     }
 }
 
-impl Trial {
-    fn row(self) -> [String; 6] {
-        let outcome = if self.passed { "kept" } else { "changed" };
-        let figures = [
-            self.mean_change.map(|change| format!("{change:.4}")),
-            self.flips.map(|flips| flips.to_string()),
-            self.milliseconds.map(|time| format!("{time} ms")),
-        ];
-        let [change, flips, time] = figures.map(|figure| figure.unwrap_or("-".into()));
-        let answers = self.error.unwrap_or(outcome.into());
-        [self.device, self.scheme, change, flips, time, answers]
+fn summary(check: &SelfCheck) -> String {
+    match (&check.verdict, &check.error, &check.state) {
+        (Some(report), ..) => format!("{} questions on {}", report.questions, report.cpu),
+        (_, Some(error), _) => format!("failed: {error}"),
+        (.., Known(CheckState::Skipped)) => "skipped, as the precision is fixed".into(),
+        (.., Known(CheckState::Pending)) => "not finished yet".into(),
+        (.., other) => other.to_string(),
     }
+}
+
+fn row(trial: Trial) -> [String; 6] {
+    let outcome = if trial.passed { "kept" } else { "changed" };
+    let figures = [
+        trial.mean_change.map(|change| format!("{change:.4}")),
+        trial.flips.map(|flips| flips.to_string()),
+        trial.milliseconds.map(|time| format!("{time} ms")),
+    ];
+    let [change, flips, time] = figures.map(|figure| figure.unwrap_or("-".into()));
+    let answers = trial.error.unwrap_or(outcome.into());
+    [trial.device, trial.scheme, change, flips, time, answers]
 }
 
 fn plain(value: &Value) -> String {

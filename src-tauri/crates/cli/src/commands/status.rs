@@ -1,23 +1,18 @@
+use gavel_client::Client;
+use gavel_client::Error::Unreachable;
 use gavel_decision::Json;
 use gavel_store::{ServerKind, default_home, running_server};
-use serde::Deserialize;
 
 use super::ps;
-use crate::client::Client;
-use crate::connect::find;
 use crate::error::{Error, Result};
-use crate::output::{self, Format};
+use crate::server::connect::find;
+use crate::terminal::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// How to print the status
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-}
-
-#[derive(Deserialize)]
-struct Version {
-    version: String,
 }
 
 pub async fn run(args: Args) -> Result<()> {
@@ -28,16 +23,21 @@ pub async fn run(args: Args) -> Result<()> {
         )),
         Err(error) => Err(error),
     };
-    if args.format == Format::Json && matches!(outcome, Err(Error::Unreachable(_))) {
+    if args.format == Format::Json
+        && matches!(
+            outcome,
+            Err(Error::Unreachable(_) | Error::Client(Unreachable { .. }))
+        )
+    {
         output::print_json(&Json::object([("running", Json::Bool(false))]))?;
     }
     outcome
 }
 
 async fn report(client: &Client, format: Format) -> Result<()> {
-    let Version { version } = client.get("/api/version").await?;
-    let reply: Json = client.get("/api/ps").await?;
+    let version = client.version().await?.version;
     if format == Format::Json {
+        let reply: Json = client.loaded_models().whole().await?;
         return output::print_json(&Json::object([
             ("running", Json::Bool(true)),
             ("address", client.address().into()),
@@ -45,6 +45,7 @@ async fn report(client: &Client, format: Format) -> Result<()> {
             ("models", reply.get("models").cloned().unwrap_or(Json::Null)),
         ]));
     }
+    let loaded = client.loaded_models().await?.models;
     let running = running_server(default_home()).filter(|_| client.is_owner());
     let process = running.map(|running| match running.kind {
         ServerKind::App => format!("{} (the app)", running.pid),
@@ -56,8 +57,8 @@ async fn report(client: &Client, format: Format) -> Result<()> {
         ("process", process.unwrap_or_default()),
     ])?;
     output::print("")?;
-    match client.interpret::<ps::Loaded>(&reply)? {
-        loaded if loaded.is_empty() => output::print("No model is in memory."),
-        loaded => ps::print_table(loaded),
+    match loaded.is_empty() {
+        true => output::print("No model is in memory."),
+        false => ps::print_table(loaded),
     }
 }

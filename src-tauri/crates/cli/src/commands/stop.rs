@@ -1,14 +1,13 @@
 use std::time::{Duration, Instant};
 
-use gavel_decision::{Json, ModelName};
+use gavel_api::DecideRequest;
+use gavel_client::Client;
+use gavel_decision::ModelName;
 use gavel_store::{default_home, is_in_use, running_server};
-use reqwest::Method;
-use serde_json::json;
 
-use crate::client::Client;
-use crate::connect::find;
 use crate::error::{Error, Result};
-use crate::output;
+use crate::server::connect::{find, require_owner};
+use crate::terminal::output;
 
 /// Longer than a server waits for its running requests.
 const STOP_TIMEOUT: Duration = Duration::from_secs(45);
@@ -31,19 +30,18 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 async fn unload(client: &Client, model: &ModelName) -> Result<()> {
-    let body = json!({"model": model, "keep_alive": 0});
-    let reply = client.post::<Json>("/api/decide", &body).await;
-    reply.map_err(|error| error.or_no_such_model(model))?;
+    let reply = client.decide(&DecideRequest::unload(model.clone())).await;
+    reply.map_err(|error| Error::about(model, error))?;
     output::note(format!("Unloaded {model}"));
     Ok(())
 }
 
 /// Returns once the store is free, so that another server can start straight after.
 async fn stop_server(client: &Client) -> Result<()> {
-    client.require_owner("stop it")?;
+    require_owner(client, "stop it")?;
     let home = default_home();
     let stopping = running_server(&home);
-    (client.tell(Method::POST, "/api/shutdown", &json!({}))).await?;
+    client.shut_down().await?;
     let is_replaced = || running_server(&home).is_some_and(|now| Some(now) != stopping);
     let deadline = Instant::now() + STOP_TIMEOUT;
     while is_in_use(&home) && !is_replaced() {

@@ -1,14 +1,13 @@
-use gavel_decision::{Json, ModelName};
-use serde::Deserialize;
-use serde_json::json;
+use gavel_api::{Job, TeachingQuestion};
+use gavel_client::Client;
+use gavel_decision::ModelName;
 
-use crate::client::Client;
-use crate::connect::connect_as_owner;
 use crate::error::{Error, Result};
-use crate::job::{self, Job};
-use crate::output::{self, Format, safe};
-use crate::progress::Progress;
-use crate::sheets::{Labels, RunRequest, Source, prepare, with_sheet};
+use crate::server::connect::connect_as_owner;
+use crate::server::job;
+use crate::sheets::{Labels, Source, finish, prepare, run_request, unknown_labels, with_sheet};
+use crate::terminal::output::{self, Format, safe};
+use crate::terminal::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,18 +23,6 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     source: Source,
-}
-
-#[derive(Deserialize)]
-struct Report {
-    saved: bool,
-    questions: Vec<QuestionReport>,
-}
-
-#[derive(Deserialize)]
-struct QuestionReport {
-    id: String,
-    sentence: String,
 }
 
 pub async fn run(args: Args) -> Result<()> {
@@ -58,31 +45,25 @@ pub async fn run(args: Args) -> Result<()> {
     let purpose = format!("teach {from} {labels:?}");
     let mut fitting = None;
     let teaching = with_sheet(client, source, &purpose, async |sheet| {
-        let request = RunRequest {
-            model: Some(from),
-            questions,
-            columns: &source.columns(sheet, &labels.columns(sheet)?)?,
-            read_all: false,
-        };
-        sheet.start(client, &request).await?;
+        let columns = source.columns(sheet, &labels.columns(sheet)?)?;
+        let request = run_request(Some(from), questions, &columns);
+        client.run_sheet(&sheet.id, &request).await?;
         for (id, found) in labels.apply(client, sheet, questions).await? {
-            if let Some(list) = found.unknown() {
+            if let Some(list) = unknown_labels(&found) {
                 output::note(format!("Unknown labels of {id}, left out: {list}"));
             }
         }
-        sheet.finish(client).await?;
-        let request = json!({"name": name});
-        let job: Job = client.post(&sheet.route("/teach"), &request).await?;
+        finish(client, sheet).await?;
+        let job = client.teach(&sheet.id, name.clone()).await?;
         follow(client, fitting.insert(job.id)).await?;
-        client.get(&sheet.route("/teaching")).await
+        Ok(client.teaching(&sheet.id).and_whole().await?)
     });
     let outcome = teaching.await;
     if let (Err(Error::Cancelled), Some(id)) = (&outcome, fitting) {
-        let _: Job = client.post("/api/jobs/cancel", &json!({"id": id})).await?;
+        client.cancel_job(id).await?;
     }
-    let reply: Json = outcome?;
-    let report: Report = client.interpret(&reply)?;
-    let line = |it: &QuestionReport| output::print(safe(&format!("{}: {}", it.id, it.sentence)));
+    let (report, reply) = outcome?;
+    let line = |it: &TeachingQuestion| output::print(safe(&format!("{}: {}", it.id, it.sentence)));
     let printed = match args.format {
         Format::Json => output::print_json(&reply),
         Format::Text => report.questions.iter().try_for_each(line),

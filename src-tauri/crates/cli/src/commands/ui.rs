@@ -1,9 +1,6 @@
-use serde::Deserialize;
-use serde_json::json;
-
-use crate::connect::connect;
 use crate::error::Result;
-use crate::output;
+use crate::server::connect::connect;
+use crate::terminal::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,17 +9,12 @@ pub struct Args {
     print: bool,
 }
 
-#[derive(Deserialize)]
-struct Code {
-    code: String,
-}
-
 pub async fn run(args: Args) -> Result<()> {
     let client = connect().await?;
     let mut link = format!("{}/ui/", client.address());
     if client.is_owner() {
         // A browser sends no fragment, so the code reaches no log.
-        let Code { code } = client.post("/api/owner/code", &json!({})).await?;
+        let code = client.owner_code().await?.code;
         link = format!("{link}#code={code}");
     }
     output::print(output::safe(&link))?;

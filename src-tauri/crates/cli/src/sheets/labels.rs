@@ -1,15 +1,14 @@
 //! `--label QUESTION=COLUMN`: where a file has the right answers.
 
+use gavel_api::{ColumnLabels, LabelColumnRequest, Sheet, UnknownLabel};
+use gavel_client::Client;
 use gavel_decision::check::option_name;
 use gavel_decision::{Json, Question, Questions, parse_questions};
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::Sheet;
-use crate::client::Client;
+use super::source::column;
 use crate::error::{Error, Result};
-use crate::output::shorten;
+use crate::terminal::output::shorten;
 
 const MOST_LISTED: usize = 10;
 
@@ -18,20 +17,6 @@ pub struct Labels {
     /// A question's id, and the column with its right answers. May repeat
     #[arg(long, required = true, value_name = "QUESTION=COLUMN", value_parser = pair)]
     label: Vec<(String, String)>,
-}
-
-/// What a column of labels held.
-#[derive(Deserialize, Serialize)]
-pub struct Found {
-    matched: usize,
-    empty: usize,
-    unknown: Vec<Unknown>,
-}
-
-#[derive(Deserialize, Serialize)]
-struct Unknown {
-    text: String,
-    rows: usize,
 }
 
 fn pair(typed: &str) -> Result<(String, String), &'static str> {
@@ -67,7 +52,7 @@ impl Labels {
     }
 
     pub fn columns(&self, sheet: &Sheet) -> Result<Vec<String>> {
-        let columns = self.label.iter().map(|(_, typed)| sheet.column(typed));
+        let columns = self.label.iter().map(|(_, typed)| column(sheet, typed));
         columns.collect()
     }
 
@@ -77,14 +62,17 @@ impl Labels {
         client: &Client,
         sheet: &Sheet,
         questions: &Json,
-    ) -> Result<IndexMap<String, Found>> {
+    ) -> Result<IndexMap<String, ColumnLabels>> {
         let questions: Questions = parse_questions(questions).unwrap_or_default();
         let mut all = IndexMap::new();
         for ((id, question), column) in questions.into_iter().zip(self.columns(sheet)?) {
-            let request = json!({"question": id, "column": column});
-            let found: Found = (client.post(&sheet.route("/labels/column"), &request)).await?;
+            let request = LabelColumnRequest {
+                question: id.clone(),
+                column: column.clone(),
+            };
+            let found = client.label_column(&sheet.id, &request).await?;
             if found.matched == 0 {
-                let held = found.unknown().unwrap_or_else(|| "nothing".into());
+                let held = unknown_labels(&found).unwrap_or_else(|| "nothing".into());
                 return Err(Error::Input(format!(
                     "no label in the column \"{column}\" is an option of \"{id}\"; it holds {held}, and the options are {}",
                     options(&question)
@@ -96,12 +84,10 @@ impl Labels {
     }
 }
 
-impl Found {
-    /// The labels that name no option, commonest first, each with its number of rows.
-    pub fn unknown(&self) -> Option<String> {
-        let spell = |label: &Unknown| format!("\"{}\" ({})", shorten(&label.text, 40), label.rows);
-        (!self.unknown.is_empty()).then(|| list(self.unknown.iter().map(spell)))
-    }
+/// The labels that name no option, commonest first, each with its number of rows.
+pub fn unknown_labels(found: &ColumnLabels) -> Option<String> {
+    let spell = |label: &UnknownLabel| format!("\"{}\" ({})", shorten(&label.text, 40), label.rows);
+    (!found.unknown.is_empty()).then(|| list(found.unknown.iter().map(spell)))
 }
 
 fn options(question: &Question) -> String {

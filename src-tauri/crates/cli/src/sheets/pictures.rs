@@ -3,47 +3,15 @@
 use std::fs;
 use std::path::Path;
 
+use gavel_api::{CatalogModel, LocalModel, PictureSheet, PictureSheetRequest, Sheet};
+use gavel_client::Client;
 use gavel_decision::ModelName;
 use gavel_table::{FolderFile, PictureRows, TableError, list_folder, read_picture};
-use serde::Deserialize;
-use serde_json::json;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::Sheet;
-use crate::client::Client;
 use crate::error::{Error, Result};
-use crate::output;
-use crate::progress::Progress;
-
-#[derive(Deserialize)]
-struct Added {
-    sheet: Sheet,
-    sources: Vec<usize>,
-}
-
-#[derive(Deserialize)]
-struct Listed<T> {
-    models: Vec<T>,
-}
-
-#[derive(Deserialize)]
-struct Installed {
-    name: ModelName,
-    default: bool,
-    max_images: usize,
-}
-
-#[derive(Deserialize)]
-struct Shown {
-    max_images: usize,
-}
-
-#[derive(Deserialize)]
-struct Offered {
-    name: String,
-    size: u64,
-    reads_images: bool,
-}
+use crate::terminal::output;
+use crate::terminal::progress::Progress;
 
 pub struct Folder {
     files: Vec<FolderFile>,
@@ -67,8 +35,9 @@ impl Folder {
     }
 
     pub async fn upload(&self, client: &Client, name: &str) -> Result<Sheet> {
-        let request = json!({"name": name, "files": names(&self.files)});
-        let Added { sheet, sources } = client.post("/api/sheets/pictures", &request).await?;
+        let (name, files) = (name.into(), names(&self.files));
+        let request = PictureSheetRequest { name, files };
+        let PictureSheet { sheet, sources } = client.add_picture_sheet(&request).await?;
         if let Some(left_out) = &sheet.left_out {
             output::note(format!("note: {}", output::safe(left_out)));
         }
@@ -81,8 +50,7 @@ impl Folder {
             progress.rows("reading the pictures", row as u64, sources.len() as u64);
             // One that cannot be read fails its own row.
             if let Ok(file) = read_picture(&file.path) {
-                let route = sheet.route(&format!("/pictures/{row}"));
-                client.send_bytes(&route, file).await?;
+                client.add_picture(&sheet.id, row, file).await?;
             }
         }
         Ok(sheet)
@@ -95,11 +63,11 @@ fn names(files: &[FolderFile]) -> Vec<String> {
 
 /// The server would refuse a text model too, but only once it had all the pictures.
 pub async fn ensure_readers(client: &Client, named: &[ModelName]) -> Result<()> {
-    let Listed::<Installed> { models } = client.get("/api/tags").await?;
+    let models = client.models().await?.models;
     let default = models.iter().find(|it| it.default && named.is_empty());
-    for model in named.iter().chain(default.map(|it| &it.name)) {
-        let shown: Shown = client.post("/api/show", &json!({"model": model})).await?;
-        if shown.max_images == 0 {
+    let default = default.and_then(|it| it.name.parse().ok());
+    for model in named.iter().chain(&default) {
+        if client.show(model.clone()).await?.max_images == 0 {
             let instead = instead(client, &models).await?;
             return Err(Error::Input(format!("{model} reads only text; {instead}")));
         }
@@ -107,14 +75,14 @@ pub async fn ensure_readers(client: &Client, named: &[ModelName]) -> Result<()> 
     Ok(())
 }
 
-async fn instead(client: &Client, installed: &[Installed]) -> Result<String> {
-    if let Some(Installed { name, .. }) = installed.iter().rfind(|it| it.max_images > 0) {
+async fn instead(client: &Client, installed: &[LocalModel]) -> Result<String> {
+    if let Some(LocalModel { name, .. }) = installed.iter().rfind(|it| it.max_images > 0) {
         return Ok(format!("for pictures, give --model {name}"));
     }
-    let Listed::<Offered> { models } = client.get("/api/catalog").await?;
+    let models = client.catalog().await?.models;
     let readers = models.into_iter().filter(|it| it.reads_images);
     Ok(match readers.min_by_key(|it| it.size) {
-        Some(Offered { name, .. }) => {
+        Some(CatalogModel { name, .. }) => {
             format!("for pictures, run `gavel pull {name}` and give --model {name}")
         }
         None => "give --model one that reads pictures".into(),

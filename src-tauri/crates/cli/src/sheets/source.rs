@@ -4,17 +4,15 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use gavel_api::{Sheet, SheetProblem, SheetReadRequest};
+use gavel_client::Client;
 use gavel_table::{Format, Limit, MAX_FILE_BYTES, Separator};
-use serde::Deserialize;
-use serde_json::json;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::Sheet;
 use super::pictures::Folder;
-use crate::client::Client;
 use crate::error::{Error, Result};
-use crate::output;
-use crate::progress::Progress;
+use crate::terminal::output;
+use crate::terminal::progress::Progress;
 
 /// Of the file's name, which leaves room for the fingerprint.
 const STEM_CHARS: usize = 40;
@@ -42,15 +40,16 @@ pub struct Source {
 
 const UNCLEAR: &str = "If the file can be read in several ways";
 
-/// Why a file cannot be read yet.
-#[derive(Deserialize)]
-pub struct Problem {
-    message: String,
-    field: String,
-}
-
 pub fn format_of(path: &Path) -> Result<Format> {
     Format::of_file(path).map_err(|error| Error::Input(format!("{}: {error}", path.display())))
+}
+
+/// The file's own spelling of a column's name.
+pub(super) fn column(sheet: &Sheet, typed: &str) -> Result<String> {
+    match gavel_table::find_column(&sheet.columns, typed) {
+        Ok(place) => Ok(sheet.columns[place].clone()),
+        Err(error) => Err(Error::Input(error.to_string())),
+    }
 }
 
 impl Source {
@@ -119,28 +118,27 @@ impl Source {
         if self.is_folder() {
             return self.folder()?.upload(client, name).await;
         }
-        let file = tokio::fs::File::open(&self.file).await;
-        let file = file.map_err(|error| self.unreadable(error))?;
+        let file = File::open(&self.file).map_err(|error| self.unreadable(error))?;
         let mut progress = Progress::new();
         progress.step("reading the file");
-        let name: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
-        let sheet = (client.upload(&format!("/api/sheets?name={name}"), file)).await?;
+        let sheet = client.add_sheet(name, file).await?;
         self.read(client, sheet).await
     }
 
     /// Has the server read its copy as the flags say.
     pub(super) async fn read(&self, client: &Client, mut sheet: Sheet) -> Result<Sheet> {
         if self.says_how_to_read() {
-            let options = json!({
-                "worksheet": self.worksheet,
-                "header_row": self.header_row,
-                "separator": self.separator,
-            });
-            sheet = client.post(&sheet.route("/read"), &options).await?;
+            let request = SheetReadRequest {
+                worksheet: self.worksheet.clone(),
+                header_row: self.header_row.map(|row| row as usize),
+                separator: self.separator.map(|it| it.to_string()),
+            };
+            sheet = client.read_sheet(&sheet.id, &request).await?;
         }
         match &sheet.problem {
-            Some(Problem { message, field }) => {
-                Err(self.unreadable(format!("{message} (use --{})", field.replace('_', "-"))))
+            Some(SheetProblem { message, field, .. }) => {
+                let flag = field.to_string().replace('_', "-");
+                Err(self.unreadable(format!("{message} (use --{flag})")))
             }
             None => Ok(sheet),
         }
@@ -151,7 +149,7 @@ impl Source {
         if sheet.pictures {
             return Ok(Vec::new());
         }
-        let named = self.column.iter().map(|typed| sheet.column(typed));
+        let named = self.column.iter().map(|typed| column(sheet, typed));
         let named = named.collect::<Result<Vec<_>>>()?;
         if let Some(both) = named.iter().find(|column| labels.contains(column)) {
             return Err(Error::Input(format!(

@@ -13,3 +13,4 @@ mod server;
 mod sheet;
 mod support;
 mod texts;
+mod versions;

@@ -14,17 +14,14 @@ use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::http::{HeaderMap, Method};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
+use gavel_api::{Code, OWNER_HEADER};
 use gavel_store::Settings;
-use subtle::ConstantTimeEq;
 
-use crate::error::{ApiError, Code};
-use crate::routes::Route;
-use crate::{body, request_id, unread};
-pub(crate) use refused::{RefusedOrigin, RefusedOrigins, exact_origin};
+use crate::error::{ApiError, CodeExt};
+use crate::request::{body, id, unread};
+pub(crate) use refused::{RefusedOrigins, exact_origin};
 pub(crate) use token::OwnerToken;
-
-/// The header in which the app's window and the CLI send the owner's token.
-pub const OWNER_HEADER: &str = "x-gavel-token";
+use token::is_secret;
 
 /// Who is calling, least trusted first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,16 +56,13 @@ pub(crate) struct Guard {
 impl Guard {
     /// `settings` gives the current ones. Those of this moment say where the server listens.
     pub fn new(
-        routes: &[Route],
+        routes: impl IntoIterator<Item = (&'static str, Method, Rule)>,
         token: Arc<OwnerToken>,
         settings: impl Fn() -> Arc<Settings> + Send + Sync + 'static,
     ) -> Self {
         let mut rules: HashMap<_, HashMap<_, _>> = HashMap::new();
-        for route in routes {
-            rules
-                .entry(route.path)
-                .or_default()
-                .insert(route.method.clone(), route.rule);
+        for (path, method, rule) in routes {
+            rules.entry(path).or_default().insert(method, rule);
         }
         let machine = gethostname::gethostname().to_string_lossy().into_owned();
         Guard {
@@ -93,7 +87,7 @@ impl Guard {
         router
             .layer(middleware::from_fn(body::meter))
             .layer(middleware::from_fn_with_state(Arc::new(self), check))
-            .layer(middleware::from_fn(request_id::stamp))
+            .layer(middleware::from_fn(id::stamp))
             .layer(middleware::from_fn(unread::announce_close))
     }
 
@@ -191,8 +185,4 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, key) = text(headers, AUTHORIZATION.as_str())?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(key.trim())
-}
-
-fn is_secret(sent: Option<&str>, secret: &str) -> bool {
-    sent.is_some_and(|sent| sent.as_bytes().ct_eq(secret.as_bytes()).into())
 }

@@ -3,12 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use gavel_api::{RefusedOrigin, Time};
 use jiff::Timestamp;
-use serde::Serialize;
 use url::Url;
-use utoipa::ToSchema;
-
-use crate::wire::Time;
 
 const KEPT: usize = 20;
 /// A scheme, the longest host name and a port.
@@ -17,13 +14,6 @@ const MAX_ORIGIN_BYTES: usize = 300;
 /// Latest first.
 #[derive(Default)]
 pub(crate) struct RefusedOrigins(Mutex<VecDeque<RefusedOrigin>>);
-
-#[derive(Clone, Serialize, ToSchema)]
-pub(crate) struct RefusedOrigin {
-    pub origin: String,
-    count: u64,
-    last_at: Time,
-}
 
 impl RefusedOrigins {
     /// Returns whether the list has gained an entry.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 use uuid::Uuid;
 
-use super::is_secret;
+use subtle::ConstantTimeEq;
 
 /// Long enough to paste an address into a browser by hand.
 const CODE_LIFE: Duration = Duration::from_secs(300);
@@ -55,6 +55,10 @@ impl OwnerToken {
 
 fn random() -> String {
     Uuid::new_v4().simple().to_string()
+}
+
+pub(super) fn is_secret(sent: Option<&str>, secret: &str) -> bool {
+    sent.is_some_and(|sent| sent.as_bytes().ct_eq(secret.as_bytes()).into())
 }
 
 #[cfg(test)]

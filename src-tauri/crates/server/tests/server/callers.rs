@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use gavel_server::{OWNER_HEADER, route_table};
+use Trust::{Client, Guest, Owner, Stranger};
+use gavel_api::OWNER_HEADER;
+use gavel_server::route_table;
 use reqwest::Method;
 use serde_json::json;
 
@@ -19,7 +21,6 @@ enum Trust {
     Client,
     Owner,
 }
-use Trust::{Client, Guest, Owner, Stranger};
 
 /// The least trust that each route asks for. A route that is missing here fails the test.
 const RULES: &[(Trust, &[&str])] = &[

@@ -2,7 +2,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use gavel_server::{OWNER_HEADER, Server, StartError, StartOptions};
+use gavel_api::OWNER_HEADER;
+use gavel_server::{Server, StartError, StartOptions};
 use gavel_store::{ServerKind, Settings};
 use gavel_testkit::{MockHub, fixture_checkpoint};
 use reqwest::header::HeaderMap;

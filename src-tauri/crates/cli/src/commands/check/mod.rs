@@ -1,14 +1,13 @@
 mod report;
 
+use gavel_api::{ColumnLabels, ModelCheck, SheetCheck};
 use gavel_decision::{Json, ModelName};
 use indexmap::IndexMap;
-use serde::Deserialize;
 
-use crate::connect::connect_as_owner;
 use crate::error::{Error, Result};
-use crate::output::{self, Format, safe};
-use crate::sheets::{Found, Labels, RunRequest, Source, prepare, with_sheet};
-use report::Report;
+use crate::server::connect::connect_as_owner;
+use crate::sheets::{Labels, Source, finish, prepare, run_request, unknown_labels, with_sheet};
+use crate::terminal::output::{self, Format, safe};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,17 +24,6 @@ pub struct Args {
     min_accuracy: Option<f64>,
     #[command(flatten)]
     source: Source,
-}
-
-#[derive(Deserialize)]
-struct Check {
-    models: Vec<ModelCheck>,
-}
-
-#[derive(Deserialize)]
-struct ModelCheck {
-    model: String,
-    questions: IndexMap<String, Report>,
 }
 
 fn share(typed: &str) -> Result<f64, &'static str> {
@@ -57,69 +45,61 @@ pub async fn run(args: Args) -> Result<()> {
         let default = args.model.is_empty().then_some(None);
         let mut found = IndexMap::new();
         for model in args.model.iter().map(Some).chain(default) {
-            let request = RunRequest {
-                model,
-                questions,
-                columns,
-                read_all: false,
-            };
-            sheet.start(client, &request).await?;
+            let request = run_request(model, questions, columns);
+            client.run_sheet(&sheet.id, &request).await?;
             if found.is_empty() {
                 found = labels.apply(client, sheet, questions).await?;
             }
-            sheet.finish(client).await?;
+            finish(client, sheet).await?;
         }
-        Ok((client.get::<Json>(&sheet.route("/check")).await?, found))
+        Ok((client.check_sheet(&sheet.id).and_whole().await?, found))
     });
-    let (reply, found) = checking.await?;
-    let check: Check = client.interpret(&reply)?;
+    let ((check, reply), found) = checking.await?;
     let printed = match args.format {
-        Format::Text => output::print(check.text(&found)),
+        Format::Text => output::print(text(&check, &found)),
         Format::Json => found_beside(&reply, &found).and_then(|all| output::print_json(&all)),
     };
     // A reader that left early must not turn a failed check into a success.
     args.min_accuracy
-        .map_or(Ok(()), |least| check.require(least))?;
+        .map_or(Ok(()), |least| require(&check, least))?;
     printed
 }
 
-fn found_beside(reply: &Json, found: &IndexMap<String, Found>) -> Result<Json> {
+fn found_beside(reply: &Json, found: &IndexMap<String, ColumnLabels>) -> Result<Json> {
     let found = serde_json::to_string(found).and_then(|text| serde_json::from_str(&text));
     let found = found.map_err(|error| Error::Output(error.into()))?;
     let models = reply.get("models").cloned().unwrap_or_default();
     Ok(Json::object([("models", models), ("labels", found)]))
 }
 
-impl Check {
-    fn text(&self, found: &IndexMap<String, Found>) -> String {
-        let mut blocks = Vec::new();
-        for (id, found) in found {
-            for ModelCheck { model, questions } in &self.models {
-                blocks.extend(questions.get(id).map(|report| report.text(id, model)));
-            }
-            let left_out = |list| format!("Unknown labels of {}, left out: {list}", safe(id));
-            blocks.extend(found.unknown().map(left_out));
+fn text(check: &SheetCheck, found: &IndexMap<String, ColumnLabels>) -> String {
+    let mut blocks = Vec::new();
+    for (id, found) in found {
+        for ModelCheck { model, questions } in &check.models {
+            blocks.extend(questions.get(id).map(|it| report::text(it, id, model)));
         }
-        blocks.join("\n\n")
+        let left_out = |list| format!("Unknown labels of {}, left out: {list}", safe(id));
+        blocks.extend(unknown_labels(found).map(left_out));
     }
+    blocks.join("\n\n")
+}
 
-    fn require(&self, least: f64) -> Result<()> {
-        let mut below = Vec::new();
-        for ModelCheck { model, questions } in &self.models {
-            for (id, report) in questions {
-                let accuracy = report.accuracy();
-                if accuracy.value() < least {
-                    let (right, rows) = (accuracy.count, accuracy.of);
-                    below.push(format!("{id} by {model} ({right} of {rows} right)"));
-                }
+fn require(check: &SheetCheck, least: f64) -> Result<()> {
+    let mut below = Vec::new();
+    for ModelCheck { model, questions } in &check.models {
+        for (id, report) in questions {
+            let accuracy = report::accuracy(report);
+            if accuracy.value() < least {
+                let (right, rows) = (accuracy.count, accuracy.of);
+                below.push(format!("{id} by {model} ({right} of {rows} right)"));
             }
         }
-        match below.is_empty() {
-            true => Ok(()),
-            false => Err(Error::FellShort(format!(
-                "accuracy is below {least} for {}",
-                below.join(", ")
-            ))),
-        }
+    }
+    match below.is_empty() {
+        true => Ok(()),
+        false => Err(Error::FellShort(format!(
+            "accuracy is below {least} for {}",
+            below.join(", ")
+        ))),
     }
 }

@@ -1,10 +1,10 @@
 //! One question's check of one model, as text.
 
 use console::{Alignment, measure_text_width, pad_str, style};
+use gavel_api::CheckReport;
 use gavel_decision::check::Share;
-use serde::Deserialize;
 
-use crate::output::{safe, shorten};
+use crate::terminal::output::{safe, shorten};
 
 const PLOT_WIDTH: usize = 20;
 const NAME_WIDTH: usize = 24;
@@ -13,149 +13,122 @@ const TEXT_WIDTH: usize = 60;
 const MOST_COLUMNS: usize = 12;
 const MOST_PAIRS: usize = 15;
 
-#[derive(Deserialize)]
-pub struct Report {
-    options: Vec<String>,
-    pub rows: usize,
-    pub right: usize,
-    interval: [f64; 2],
-    commonest_label: usize,
-    confusion: Vec<Vec<usize>>,
-    calibration: Vec<Bin>,
-    calibration_error: f64,
-    mistakes: Vec<Mistake>,
-    sentence: String,
-    taught: bool,
+pub fn accuracy(report: &CheckReport) -> Share {
+    Share::new(report.right, report.rows)
 }
 
-#[derive(Deserialize)]
-struct Bin {
-    from: f64,
-    to: f64,
-    rows: usize,
-    mean_probability: f64,
-    accuracy: f64,
-}
-
-#[derive(Deserialize)]
-struct Mistake {
-    row: usize,
-    text: String,
-    label: usize,
-    answer: usize,
-    confidence: f64,
-}
-
-impl Report {
-    pub fn accuracy(&self) -> Share {
-        Share::new(self.right, self.rows)
-    }
-
-    pub fn text(&self, question: &str, model: &str) -> String {
-        let title = style(safe(&format!("{question}, answered by {model}"))).bold();
-        let mut blocks = vec![format!("{title}\n{}", safe(&self.sentence))];
-        if self.taught {
-            blocks.push("This model was taught on these rows, so the figures flatter it. Check it on others.".into());
-        }
-        if self.rows > 0 {
-            blocks.extend([self.figures(), self.confusion(), self.calibration()]);
-        }
-        if !self.mistakes.is_empty() {
-            blocks.push(self.mistakes());
-        }
-        blocks.join("\n\n")
-    }
-
-    fn name(&self, option: usize) -> String {
-        shorten(self.options.get(option).map_or("", |name| name), NAME_WIDTH)
-    }
-
-    fn figures(&self) -> String {
-        let [low, high] = self.interval.map(|end| end * 100.0);
-        let commonest = self.confusion.get(self.commonest_label).into_iter();
-        format!(
-            "  Accuracy  {} ({} of {} rows; 95% interval {low:.1}% to {high:.1}%)\n  Guessing  {} (always \"{}\")",
-            self.accuracy(),
-            self.right,
-            self.rows,
-            Share::new(commonest.flatten().sum(), self.rows),
-            self.name(self.commonest_label),
-        )
-    }
-
-    fn confusion(&self) -> String {
-        if self.options.len() > MOST_COLUMNS {
-            return self.confused_pairs();
-        }
-        let letter = |option: usize| char::from(b'A' + option as u8).to_string();
-        let header = [String::new()].into_iter();
-        let header = header.chain((0..self.options.len()).map(letter)).collect();
-        let rows = self.confusion.iter().enumerate().map(|(label, answers)| {
-            let name = format!("{} {}", letter(label), self.name(label));
-            let counts = answers.iter().map(usize::to_string);
-            [name].into_iter().chain(counts).collect()
-        });
-        let title = "Confusion: your label down the side, the answer across the top";
-        table(title, header, rows, |column| column > 0)
-    }
-
-    fn confused_pairs(&self) -> String {
-        let mut pairs = Vec::new();
-        for (label, answers) in self.confusion.iter().enumerate() {
-            let wrong = (answers.iter().enumerate()).filter(|&(at, &rows)| at != label && rows > 0);
-            pairs.extend(wrong.map(|(answer, &rows)| (rows, label, answer)));
-        }
-        pairs.sort_by_key(|&(rows, ..)| std::cmp::Reverse(rows));
-        let rows = (pairs.into_iter().take(MOST_PAIRS)).map(|(rows, label, answer)| {
-            vec![rows.to_string(), self.name(label), self.name(answer)]
-        });
-        let title = "Confusion: the commonest mix-ups; --format json has the whole matrix";
-        table(
-            title,
-            header(&["Rows", "Label", "Answer"]),
-            rows,
-            |column| column == 0,
-        )
-    }
-
-    fn calibration(&self) -> String {
-        let rows = self.calibration.iter().map(|bin| {
-            let cells = |share: f64| (share * PLOT_WIDTH as f64).round() as usize;
-            let mark = |cell: usize| match cell {
-                _ if cell == cells(bin.mean_probability).max(1) => '|',
-                _ if cell <= cells(bin.accuracy) => '█',
-                _ => '░',
-            };
-            let right = (bin.accuracy * bin.rows as f64).round() as usize;
-            vec![
-                format!("{:.1} to {:.1}", bin.from, bin.to),
-                bin.rows.to_string(),
-                Share::new(right, bin.rows).to_string(),
-                (1..=PLOT_WIDTH).map(mark).collect(),
-            ]
-        });
-        let title = format!(
-            "Calibration (error {:.2}): a bar is how often it was right, and should end at the |",
-            self.calibration_error
+pub fn text(report: &CheckReport, question: &str, model: &str) -> String {
+    let title = style(safe(&format!("{question}, answered by {model}"))).bold();
+    let mut blocks = vec![format!("{title}\n{}", safe(&report.sentence))];
+    if report.taught {
+        blocks.push(
+            "This model was taught on these rows, so the figures flatter it. Check it on others."
+                .into(),
         );
-        let header = header(&["Probability", "Rows", "Right", ""]);
-        table(&title, header, rows, |column| column > 0)
     }
+    if report.rows > 0 {
+        blocks.extend([figures(report), confusion(report), calibration(report)]);
+    }
+    if !report.mistakes.is_empty() {
+        blocks.push(mistakes(report));
+    }
+    blocks.join("\n\n")
+}
 
-    fn mistakes(&self) -> String {
-        let rows = self.mistakes.iter().map(|mistake| {
-            vec![
-                (mistake.row + 1).to_string(),
-                format!("{:.2}", mistake.confidence),
-                self.name(mistake.label),
-                self.name(mistake.answer),
-                shorten(&mistake.text, TEXT_WIDTH),
-            ]
-        });
-        let header = header(&["Row", "Confidence", "Label", "Answer", "Text"]);
-        let title = "Worst mistakes: row 1 is the first under the header";
-        table(title, header, rows, |column| column < 2)
+fn name(report: &CheckReport, option: usize) -> String {
+    shorten(
+        report.options.get(option).map_or("", |name| name),
+        NAME_WIDTH,
+    )
+}
+
+fn figures(report: &CheckReport) -> String {
+    let [low, high] = report.interval.map(|end| end * 100.0);
+    let commonest = report.confusion.get(report.commonest_label).into_iter();
+    format!(
+        "  Accuracy  {} ({} of {} rows; 95% interval {low:.1}% to {high:.1}%)\n  Guessing  {} (always \"{}\")",
+        accuracy(report),
+        report.right,
+        report.rows,
+        Share::new(commonest.flatten().sum(), report.rows),
+        name(report, report.commonest_label),
+    )
+}
+
+fn confusion(report: &CheckReport) -> String {
+    if report.options.len() > MOST_COLUMNS {
+        return confused_pairs(report);
     }
+    let letter = |option: usize| char::from(b'A' + option as u8).to_string();
+    let header = [String::new()].into_iter();
+    let header = header
+        .chain((0..report.options.len()).map(letter))
+        .collect();
+    let rows = report.confusion.iter().enumerate().map(|(label, answers)| {
+        let name = format!("{} {}", letter(label), name(report, label));
+        let counts = answers.iter().map(usize::to_string);
+        [name].into_iter().chain(counts).collect()
+    });
+    let title = "Confusion: your label down the side, the answer across the top";
+    table(title, header, rows, |column| column > 0)
+}
+
+fn confused_pairs(report: &CheckReport) -> String {
+    let mut pairs = Vec::new();
+    for (label, answers) in report.confusion.iter().enumerate() {
+        let wrong = (answers.iter().enumerate()).filter(|&(at, &rows)| at != label && rows > 0);
+        pairs.extend(wrong.map(|(answer, &rows)| (rows, label, answer)));
+    }
+    pairs.sort_by_key(|&(rows, ..)| std::cmp::Reverse(rows));
+    let rows = (pairs.into_iter().take(MOST_PAIRS)).map(|(rows, label, answer)| {
+        vec![rows.to_string(), name(report, label), name(report, answer)]
+    });
+    let title = "Confusion: the commonest mix-ups; --format json has the whole matrix";
+    table(
+        title,
+        header(&["Rows", "Label", "Answer"]),
+        rows,
+        |column| column == 0,
+    )
+}
+
+fn calibration(report: &CheckReport) -> String {
+    let rows = report.calibration.iter().map(|bin| {
+        let cells = |share: f64| (share * PLOT_WIDTH as f64).round() as usize;
+        let mark = |cell: usize| match cell {
+            _ if cell == cells(bin.mean_probability).max(1) => '|',
+            _ if cell <= cells(bin.accuracy) => '█',
+            _ => '░',
+        };
+        let right = (bin.accuracy * bin.rows as f64).round() as usize;
+        vec![
+            format!("{:.1} to {:.1}", bin.from, bin.to),
+            bin.rows.to_string(),
+            Share::new(right, bin.rows).to_string(),
+            (1..=PLOT_WIDTH).map(mark).collect(),
+        ]
+    });
+    let title = format!(
+        "Calibration (error {:.2}): a bar is how often it was right, and should end at the |",
+        report.calibration_error
+    );
+    let header = header(&["Probability", "Rows", "Right", ""]);
+    table(&title, header, rows, |column| column > 0)
+}
+
+fn mistakes(report: &CheckReport) -> String {
+    let rows = report.mistakes.iter().map(|mistake| {
+        vec![
+            (mistake.row + 1).to_string(),
+            format!("{:.2}", mistake.confidence),
+            name(report, mistake.label),
+            name(report, mistake.answer),
+            shorten(&mistake.text, TEXT_WIDTH),
+        ]
+    });
+    let header = header(&["Row", "Confidence", "Label", "Answer", "Text"]);
+    let title = "Worst mistakes: row 1 is the first under the header";
+    table(title, header, rows, |column| column < 2)
 }
 
 fn header(names: &[&str]) -> Vec<String> {
@@ -191,7 +164,7 @@ mod tests {
 
     use super::*;
 
-    fn text(options: &[String], confusion: Vec<Vec<usize>>) -> String {
+    fn printed(options: &[String], confusion: Vec<Vec<usize>>) -> String {
         let report = json!({
             "options": options, "rows": 40, "right": 30, "interval": [0.5981, 0.8581],
             "commonest_label": 1, "confusion": confusion, "calibration_error": 0.15,
@@ -199,10 +172,11 @@ mod tests {
                 {"from": 0.5, "to": 0.6, "rows": 10, "mean_probability": 0.6, "accuracy": 0.9},
                 {"from": 0.7, "to": 0.8, "rows": 30, "mean_probability": 0.8, "accuracy": 0.7}],
             "mistakes": [{"row": 6, "text": "two\r\nlines \u{1b}[2J", "label": 0, "answer": 1, "confidence": 0.6}],
-            "sentence": "A sentence.", "taught": false,
+            "sentence": "A sentence.", "taught": false, "biased": false,
+            "accuracy": 0.75, "guessing": 0.6, "verdict": "of_a_newer_server",
         });
-        let report: Report = serde_json::from_value(report).unwrap();
-        console::strip_ansi_codes(&report.text("team", "m")).into_owned()
+        let report: CheckReport = serde_json::from_value(report).unwrap();
+        console::strip_ansi_codes(&text(&report, "team", "m")).into_owned()
     }
 
     #[test]
@@ -228,7 +202,7 @@ A sentence.
     Row  Confidence  Label  Answer  Text
       7        0.60  日本   other   two lines \\u{1b}[2J";
         let options = ["日本".into(), "other".into()];
-        assert_eq!(text(&options, vec![vec![9, 7], vec![3, 21]]), expected);
+        assert_eq!(printed(&options, vec![vec![9, 7], vec![3, 21]]), expected);
     }
 
     #[test]
@@ -237,6 +211,6 @@ A sentence.
         let mut confusion = vec![vec![0; 77]; 77];
         (confusion[1][1], confusion[1][76], confusion[40][2]) = (30, 3, 7);
         let expected = "Label  Answer\n       7  o40    o2\n       3  o1     o76\n\n";
-        assert!(text(&options, confusion).contains(expected));
+        assert!(printed(&options, confusion).contains(expected));
     }
 }

@@ -2,13 +2,13 @@ mod modelfile;
 
 use std::path::{Path, PathBuf};
 
+use gavel_api::CreateRequest;
 use gavel_decision::{Calibration, Json, ModelName, Precision};
-use serde::Serialize;
 
-use crate::connect::connect;
 use crate::error::{Error, Result};
-use crate::input::{QuestionSet, parse_json, read_stdin, read_text};
-use crate::output;
+use crate::input::text::{QuestionSet, parse_json, read_stdin, read_text};
+use crate::server::connect::connect;
+use crate::terminal::output;
 use modelfile::{Content, Located, Modelfile};
 
 #[derive(clap::Args)]
@@ -24,23 +24,6 @@ pub struct Args {
     file: PathBuf,
 }
 
-#[derive(Serialize)]
-struct Request<'a> {
-    model: &'a ModelName,
-    from: ModelName,
-    questions: Option<Json>,
-    calibration: Option<Json>,
-    parameters: Option<Parameters>,
-    license: Option<Vec<String>>,
-    description: Option<String>,
-    stream: bool,
-}
-
-#[derive(Serialize)]
-struct Parameters {
-    precision: Precision,
-}
-
 pub async fn run(args: Args) -> Result<()> {
     let (text, label) = match args.file.to_str() {
         Some("-") => (read_stdin()?, "stdin".into()),
@@ -49,12 +32,12 @@ pub async fn run(args: Args) -> Result<()> {
     let folder = args.file.parent().unwrap_or(Path::new(""));
     let request = request(&args.name, &text, folder)
         .map_err(|error| Error::Input(format!("{label}: {error}")))?;
-    let _: Json = connect().await?.post("/api/create", &request).await?;
+    connect().await?.create(&request).await?;
     output::note(format!("Created {}", args.name));
     Ok(())
 }
 
-fn request<'a>(model: &'a ModelName, text: &str, folder: &Path) -> Result<Request<'a>> {
+fn request(model: &ModelName, text: &str, folder: &Path) -> Result<CreateRequest> {
     let file = Modelfile::parse(text).map_err(|error| Error::Input(error.to_string()))?;
     let questions = file.questions.map(|content| {
         load(content, folder, |text, name| {
@@ -68,18 +51,19 @@ fn request<'a>(model: &'a ModelName, text: &str, folder: &Path) -> Result<Reques
             Ok(json)
         })
     });
-    let licenses: Vec<String> = (file.licenses.into_iter())
-        .map(|content| load(content, folder, |text, _| Ok(text.to_owned())))
+    let licenses: Vec<Json> = (file.licenses.into_iter())
+        .map(|content| load(content, folder, |text, _| Ok(text.into())))
         .collect::<Result<_>>()?;
-    Ok(Request {
-        model,
+    let pin = |precision: Precision| Json::object([("precision", precision.to_string().into())]);
+    Ok(CreateRequest {
+        model: model.clone(),
         from: file.from,
         questions: questions.transpose()?,
         calibration: calibration.transpose()?,
-        parameters: file.precision.map(|precision| Parameters { precision }),
-        license: (!licenses.is_empty()).then_some(licenses),
+        parameters: file.precision.map(pin),
+        license: (!licenses.is_empty()).then_some(Json::Array(licenses)),
         description: file.description,
-        stream: false,
+        stream: Some(false),
     })
 }
 

@@ -1,5 +1,6 @@
 //! Answers MCP's requests.
 
+use gavel_api::VERSION;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     Implementation, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
@@ -10,7 +11,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::{pull, resources, tool_list, tools};
-use crate::error::Error;
+use crate::error::{Error, Result};
 
 const INSTRUCTIONS: &str = "Gavel runs decision models on the user's computer. Call `decide` to \
     classify, score or check a text or JSON value; it returns probabilities, never generated text. \
@@ -28,7 +29,7 @@ impl ServerHandler for Handler {
             .enable_tools()
             .enable_resources();
         ServerConfig::new(capabilities.build())
-            .with_server_info(Implementation::new("gavel", gavel_server::VERSION))
+            .with_server_info(Implementation::new("gavel", VERSION))
             .with_instructions(INSTRUCTIONS)
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use gavel_api::MAX_BODY_BYTES;
 use gavel_server::{StartError, stop_signal};
 use gavel_store::{DEFAULT_PORT, Host, Settings, default_home};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -12,12 +13,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::handler::Handler;
 use crate::error::{Error, Result};
-use crate::output;
+use crate::terminal::output;
 
 const PORT: u16 = 11436;
 const PATH: &str = "/mcp";
-/// The server would refuse a larger decision anyway.
-const MAX_BODY_BYTES: usize = 8 << 20;
 /// How long running calls get to finish after a signal.
 const GRACE: Duration = Duration::from_secs(30);
 

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use gavel_server::MAX_IMAGES;
+use gavel_api::{ImageRead, MAX_IMAGES};
+use gavel_client::Client;
 use rmcp::model::JsonObject;
+use serde::Deserialize as _;
 use serde_json::{Value, json};
 
-use crate::client::Client;
 use crate::error::{Error, Result};
-use crate::images::{self, Image, Named};
+use crate::input::images::{self, Image, Named};
 
 /// Takes `images` and then `image_files` out of the arguments, ready to send.
 pub async fn take(arguments: &mut JsonObject, reads_files: bool) -> Result<Vec<Image>> {
@@ -41,28 +42,22 @@ pub async fn decide(client: &Client, mut request: JsonObject, images: Vec<Image>
         "images".into(),
         images.iter().map(|image| &*image.base64).collect(),
     );
-    let reply: Value = client.post("/api/decide", &request).await?;
+    let reply = client.relay("/api/decide", &request).await?;
     if reply["state_truncated"] == true {
         let message = "the state is longer than this model reads; shorten it";
         return Err(Error::Input(message.into()));
     }
     // The server saw only what was left of a file that was shrunk here.
-    let sizes = images.iter().enumerate().map(|(index, image)| {
-        let (read, [width, height]) = (&reply["images"][index], image.size);
-        let was_shrunk = read["width"] != width || read["height"] != height;
-        json!({
-            "width": width,
-            "height": height,
-            "read_width": read["read_width"],
-            "read_height": read["read_height"],
-            "scaled_down": was_shrunk || read["scaled_down"] == true,
-        })
-    });
+    let mut sizes = Vec::<ImageRead>::deserialize(&reply["images"]).unwrap_or_default();
+    for (read, image) in sizes.iter_mut().zip(&images) {
+        read.scaled_down |= [read.width, read.height] != image.size;
+        [read.width, read.height] = image.size;
+    }
     Ok(json!({
         "model": reply["model"],
         "answers": reply["answers"],
         "usage": reply["usage"],
-        "images": sizes.collect::<Value>(),
+        "images": sizes,
     }))
 }
 

@@ -18,7 +18,7 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use crate::error::{Error, Result};
-use crate::output;
+use crate::terminal::output;
 use handler::Handler;
 
 #[derive(clap::Args)]

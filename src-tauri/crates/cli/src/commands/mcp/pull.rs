@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
+use gavel_api::StatusLine;
 use rmcp::RoleServer;
 use rmcp::model::{JsonObject, ProgressNotificationParam};
 use rmcp::service::RequestContext;
 use serde_json::{Value, json};
 
-use crate::commands::pull::{Pull, Status};
-use crate::connect::connect;
 use crate::error::Result;
+use crate::server::connect::connect;
 
 /// Bytes over all files so far. MCP wants one number that grows with every notification.
 #[derive(Default)]
@@ -20,10 +20,10 @@ struct Tally {
 
 impl Tally {
     /// The bytes done and the bytes known of, if there is news.
-    fn advance(&mut self, line: &Status) -> Option<(u64, u64)> {
-        if let Some(digest) = &line.digest {
-            self.files
-                .insert(digest.clone(), (line.completed, line.total));
+    fn advance(&mut self, line: &StatusLine) -> Option<(u64, u64)> {
+        if let Some(blob) = &line.blob {
+            let bytes = (blob.completed, blob.total);
+            self.files.insert(blob.digest.clone(), bytes);
         }
         let done = self.files.values().map(|(done, _)| done).sum();
         let total = self.files.values().map(|(_, total)| total).sum();
@@ -41,7 +41,8 @@ pub async fn pull_model(
 ) -> Result<Value> {
     let model = arguments.get("model");
     let client = connect().await?;
-    let mut pull = Pull::start(&client, model).await?;
+    let request = json!({"model": model, "report_check": true});
+    let mut pull = client.relay("/api/pull", &request).statuses().await?;
     let mut tally = Tally::default();
     while let Some(line) = pull.next().await? {
         if let Some(token) = context.meta.get_progress_token()
@@ -59,7 +60,9 @@ pub async fn pull_model(
 
 #[cfg(test)]
 mod tests {
-    use super::{Status, Tally};
+    use gavel_api::{BlobStatus, StatusLine};
+
+    use super::Tally;
 
     #[test]
     fn progress_only_grows_across_files_and_restarted_downloads() {
@@ -73,11 +76,14 @@ mod tests {
             (Some("b"), 100, 100, Some((110, 110))),
             (None, 0, 0, None),
         ] {
-            let line = Status {
-                status: String::new(),
-                digest: digest.map(str::to_owned),
-                completed,
+            let blob = digest.map(str::to_owned).map(|digest| BlobStatus {
+                digest,
                 total,
+                completed,
+            });
+            let line = StatusLine {
+                blob,
+                ..StatusLine::new("")
             };
             assert_eq!(tally.advance(&line), expected);
         }

@@ -1,27 +1,16 @@
 //! The models and the presets, as JSON resources.
 
+use gavel_api::{Code, Presets};
 use rmcp::model::{Resource, ResourceContents};
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::tools;
-use crate::connect::connect;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::server::connect::connect;
 
 /// The first is listed. Ollaya's clients keep their URIs.
 const SCHEMES: [&str; 2] = ["gavel://", "ollaya://"];
 const MEDIA_TYPE: &str = "application/json";
-
-#[derive(Deserialize)]
-struct Presets {
-    presets: Vec<Preset>,
-}
-
-#[derive(Deserialize)]
-struct Preset {
-    name: String,
-    description: Option<String>,
-}
 
 pub async fn list() -> Result<Vec<Resource>> {
     let resource = |path: &str, description| {
@@ -29,7 +18,7 @@ pub async fn list() -> Result<Vec<Resource>> {
         resource.description = description;
         resource.with_mime_type(MEDIA_TYPE)
     };
-    let Presets { presets } = connect().await?.get("/api/presets").await?;
+    let Presets { presets } = connect().await?.presets().await?;
     let presets = presets
         .into_iter()
         .map(|preset| resource(&format!("presets/{}", preset.name), preset.description));
@@ -52,11 +41,11 @@ pub async fn read(uri: &str) -> Result<Option<ResourceContents>> {
 }
 
 async fn questions_of(preset: &str) -> Result<Option<Value>> {
-    match tools::show_preset(&connect().await?, preset.into()).await {
-        Ok(mut preset) => Ok(preset.shift_remove("questions")),
-        Err(Error::Api(error)) if ["NOT_FOUND", "INVALID_REQUEST"].contains(&&*error.code) => {
+    match connect().await?.preset(preset).whole::<Value>().await {
+        Ok(mut preset) => Ok(preset.get_mut("questions").map(Value::take)),
+        Err(error) if matches!(error.code(), Some(Code::NotFound | Code::InvalidRequest)) => {
             Ok(None)
         }
-        Err(error) => Err(error),
+        Err(error) => Err(error.into()),
     }
 }

@@ -4,9 +4,8 @@ use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
 use super::images;
-use crate::client::Client;
-use crate::connect::connect;
 use crate::error::{Error, Result};
+use crate::server::connect::connect;
 
 pub async fn decide(mut arguments: JsonObject, reads_files: bool) -> Result<Value> {
     // Some clients fill every optional argument that the model left out with null.
@@ -19,28 +18,27 @@ pub async fn decide(mut arguments: JsonObject, reads_files: bool) -> Result<Valu
     let images = images::take(&mut arguments, reads_files).await?;
     let client = connect().await?;
     if let Some(name) = preset {
-        let mut preset = show_preset(&client, name).await?;
+        let shown = client.relay("/api/presets/show", &json!({"name": name}));
+        let mut preset: JsonObject = shown.whole().await?;
         arguments.extend(preset.shift_remove_entry("questions"));
     }
     let reply = match images.is_empty() {
-        true => client.post("/v1/systemone", &arguments).await,
+        true => client
+            .relay("/v1/systemone", &arguments)
+            .await
+            .map_err(Error::from),
         false => images::decide(&client, arguments, images).await,
     };
     reply.map_err(with_advice)
 }
 
 pub async fn list_models() -> Result<Value> {
-    connect().await?.get("/api/tags").await
+    Ok(connect().await?.models().whole().await?)
 }
 
 pub async fn show_model(arguments: JsonObject) -> Result<Value> {
-    let reply = connect().await?.post("/api/show", &arguments).await;
-    reply.map_err(with_advice)
-}
-
-pub async fn show_preset(client: &Client, name: Value) -> Result<JsonObject> {
-    let request = json!({"name": name});
-    client.post("/api/presets/show", &request).await
+    let reply = connect().await?.relay("/api/show", &arguments).await;
+    reply.map_err(|error| with_advice(error.into()))
 }
 
 fn with_advice(error: Error) -> Error {

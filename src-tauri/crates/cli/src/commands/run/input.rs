@@ -4,11 +4,11 @@ use std::io::{self, IsTerminal};
 
 use gavel_decision::Json;
 
-use super::Args;
+use super::args::Args;
 use super::session::Source;
 use crate::error::{Error, Result};
-use crate::images::{self, Image};
-use crate::input::{QuestionSet, parse_json, read_stdin};
+use crate::input::images::{self, Image};
+use crate::input::text::{QuestionSet, parse_json, read_stdin};
 
 pub fn questions(args: &Args) -> Result<Source> {
     let set = match (args.asks.questions()?, args.questions.as_deref()) {

@@ -8,9 +8,9 @@ use super::input::as_state;
 use super::session::{Session, Source};
 use crate::commands::preset;
 use crate::error::{Error, Result};
-use crate::input::{QuestionSet, first_word};
-use crate::output;
-use crate::progress::Progress;
+use crate::input::text::{QuestionSet, first_word};
+use crate::terminal::output;
+use crate::terminal::progress::Progress;
 
 const BLOCK: &str = r#"""""#;
 const HELP: &str = r#"Type or paste a text to decide on, or one of these:
@@ -151,8 +151,8 @@ async fn show(session: &Session) -> Result<()> {
     announce(session);
     match session.asking() {
         (Some(name), _) => {
-            let preset = preset::fetch(session.client(), name).await?;
-            preset::print_questions(preset.get("questions"))
+            let preset = session.client().preset(name).await?;
+            preset::print_questions(Some(&preset.questions))
         }
         (None, questions) => preset::print_questions(questions),
     }

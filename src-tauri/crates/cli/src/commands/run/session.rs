@@ -3,18 +3,18 @@
 use std::time::Duration;
 
 use console::Term;
-use gavel_decision::{Json, ModelName};
-use serde::Serialize;
-use serde_json::json;
+use gavel_api::{DecideRequest, DecideResponse};
+use gavel_client::{Call, Client};
+use gavel_decision::Json;
+use serde::de::DeserializeOwned;
 
-use super::Args;
-use super::answers::Decision;
-use crate::client::Client;
-use crate::commands::preset;
+use super::answers;
+use super::args::Args;
+
 use crate::commands::pull::pull;
 use crate::error::{Error, Result};
-use crate::images::Image;
-use crate::output::{self, Format};
+use crate::input::images::Image;
+use crate::terminal::output::{self, Format};
 
 const FALLBACK_PRESET: &str = "triage";
 
@@ -34,19 +34,6 @@ pub struct Session {
     own_questions: Option<Json>,
 }
 
-#[derive(Serialize)]
-struct Request<'a> {
-    model: &'a ModelName,
-    state: &'a Json,
-    questions: Option<&'a Json>,
-    preset: Option<&'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    images: Vec<&'a str>,
-    keep_alive: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    read_all: bool,
-}
-
 impl Session {
     /// Pulls the model if it is not here.
     pub async fn open(
@@ -63,15 +50,16 @@ impl Session {
             own_questions: None,
         };
         session.ask_from(source).await?;
-        let shown = session.call("/api/show", &session.naming_model()).await?;
-        session.own_questions = shown.get("questions").cloned();
+        let show = || session.client.show(session.args.model.clone());
+        let (shown, _) = session.call(show).await?;
+        session.own_questions = shown.questions;
         Ok(session)
     }
 
     /// A preset that does not exist is refused, and nothing changes.
     pub async fn ask_from(&mut self, source: Source) -> Result<()> {
         if let Source::Preset(name) = &source {
-            preset::fetch(&self.client, name).await?;
+            self.client.preset(name).await?;
         }
         self.source = source;
         Ok(())
@@ -93,8 +81,8 @@ impl Session {
     }
 
     pub async fn preload(&self) -> Result<()> {
-        self.call("/api/decide", &self.naming_model()).await?;
-        Ok(())
+        let request = self.naming_model();
+        self.call(|| self.client.decide(&request)).await.map(drop)
     }
 
     pub async fn decide(&self, state: &Json) -> Result<()> {
@@ -105,25 +93,24 @@ impl Session {
             let message = "say what to ask about the image, such as --ask \"Is this a receipt?\"";
             return Err(Error::Input(message.into()));
         }
-        let request = Request {
-            model: &self.args.model,
-            state,
-            questions,
-            preset,
-            images: self.images.iter().map(|image| &*image.base64).collect(),
-            keep_alive: self.keep_alive(),
-            read_all: self.args.read_all,
+        let images = self.images.iter().map(|image| image.base64.clone());
+        let request = DecideRequest {
+            state: Some(state.clone()),
+            questions: questions.cloned(),
+            preset: preset.map(Into::into),
+            images: Some(images.collect()),
+            read_all: Some(self.args.read_all),
+            ..self.naming_model()
         };
-        let reply = self.call("/api/decide", &request).await?;
+        let (decision, reply) = self.call(|| self.client.decide(&request)).await?;
 
-        let decision: Decision = self.client.interpret(&reply)?;
         let terminal = Term::stdout();
         match self.args.format {
             Format::Json => output::print_json(&reply)?,
             Format::Text if terminal.is_term() => {
-                output::print(decision.bars(terminal.size().1.into()))?
+                output::print(answers::bars(&decision, terminal.size().1.into()))?
             }
-            Format::Text => output::print(decision.lines())?,
+            Format::Text => output::print(answers::lines(&decision))?,
         }
         if decision.state_truncated {
             let cut = "note: the text is longer than this model reads, so part of it was left out";
@@ -147,27 +134,30 @@ impl Session {
         Ok(())
     }
 
-    fn naming_model(&self) -> serde_json::Value {
-        json!({"model": self.args.model, "keep_alive": self.keep_alive()})
-    }
-
-    fn keep_alive(&self) -> Option<String> {
-        self.args.keepalive.map(|duration| duration.to_string())
+    fn naming_model(&self) -> DecideRequest {
+        DecideRequest {
+            model: Some(self.args.model.clone()),
+            keep_alive: self.args.keepalive.map(|time| time.to_string().into()),
+            ..DecideRequest::default()
+        }
     }
 
     /// Any call may be the one that misses the model, since a router can lack just one target.
-    async fn call(&self, path: &str, body: &impl Serialize) -> Result<Json> {
-        match self.client.post(path, body).await {
+    async fn call<'a, T: DeserializeOwned>(
+        &self,
+        call: impl Fn() -> Call<'a, T>,
+    ) -> Result<(T, Json)> {
+        match call().and_whole().await.map_err(Error::from) {
             Err(error) if error.is_missing_model() => {
                 pull(&self.client, &self.args.model).await?;
-                self.client.post(path, body).await
+                Ok(call().and_whole().await?)
             }
             reply => reply,
         }
     }
 }
 
-fn explain(decision: &Decision) {
+fn explain(decision: &DecideResponse) {
     output::note(format!("model:   {}", decision.model));
     if let Some(routing) = &decision.routing {
         output::note(format!("routing: {} ({})", routing.route, routing.reason));

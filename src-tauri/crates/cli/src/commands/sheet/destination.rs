@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use reqwest::Response;
+use gavel_client::Download;
 use tempfile::{Builder, NamedTempFile};
 
 use crate::error::{Error, Result};
@@ -36,7 +36,7 @@ impl Destination {
         }
     }
 
-    pub async fn write(&self, mut download: Response) -> Result<()> {
+    pub async fn write(&self, mut download: Download) -> Result<()> {
         let failed =
             |error: io::Error| Error::Failed(format!("cannot write {}: {error}", self.0.display()));
         let cut_off = |_| Error::Unreachable("the server stopped before the last row".into());

@@ -3,12 +3,11 @@ mod destination;
 use std::path::PathBuf;
 
 use gavel_decision::ModelName;
-use reqwest::Method;
 
-use crate::connect::connect_as_owner;
 use crate::error::Result;
-use crate::output;
-use crate::sheets::{RunRequest, Source, format_of, prepare, with_sheet};
+use crate::server::connect::connect_as_owner;
+use crate::sheets::{Source, finish, format_of, prepare, run_request, with_sheet};
+use crate::terminal::output;
 use destination::Destination;
 
 #[derive(clap::Args)]
@@ -41,16 +40,12 @@ pub async fn run(args: Args) -> Result<()> {
 
     let purpose = format!("sheet {model:?} {read_all}");
     let run = with_sheet(client, source, &purpose, async |sheet| {
-        let request = RunRequest {
-            model: model.as_ref(),
-            questions,
-            columns: &source.columns(sheet, &[])?,
-            read_all: *read_all,
-        };
-        sheet.start(client, &request).await?;
-        let run = sheet.finish(client).await?;
-        let export = sheet.route(&format!("/export?format={format}"));
-        let download = client.send(Method::GET, &export, None::<&()>).await?;
+        let columns = source.columns(sheet, &[])?;
+        let mut request = run_request(model.as_ref(), questions, &columns);
+        request.read_all = Some(*read_all);
+        client.run_sheet(&sheet.id, &request).await?;
+        let run = finish(client, sheet).await?;
+        let download = client.export_sheet(&sheet.id, format, false).await?;
         destination.write(download).await?;
         Ok(run)
     });

@@ -1,6 +1,6 @@
 //! Files in and out.
 
-use gavel_server::OWNER_HEADER;
+use gavel_api::OWNER_HEADER;
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};

@@ -2,7 +2,7 @@
 
 use gavel_decision::{ModelName, NameError, Precision, PrecisionError};
 
-use crate::input::{first_word, is_inline};
+use crate::input::text::{first_word, is_inline};
 
 const BLOCK: &str = r#"""""#;
 

@@ -1,0 +1,170 @@
+//! Listing, making, deleting and restoring models.
+
+use gavel_decision::{Json, ModelName};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{QuestionShape, Time};
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct ModelRequest {
+    #[schema(value_type = String)]
+    pub model: ModelName,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct LocalModels {
+    pub models: Vec<LocalModel>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct LocalModel {
+    pub name: String,
+    pub model: String,
+    pub modified_at: Time,
+    /// Bytes of its own files.
+    pub size: u64,
+    pub digest: String,
+    pub details: ModelDetails,
+    /// Whether it answers the requests that name no model.
+    pub default: bool,
+    /// Bytes that deleting it would free: those of the files that no other model uses.
+    pub frees: u64,
+    pub description: String,
+    /// Bytes of the weights that Gavel has prepared from its files.
+    pub prepared_size: u64,
+    /// How many one request may have: 0 if it reads only text.
+    pub max_images: usize,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct LoadedModels {
+    pub models: Vec<LoadedModel>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct LoadedModel {
+    pub name: String,
+    pub model: String,
+    /// Bytes of memory.
+    pub size: u64,
+    pub digest: String,
+    pub details: ModelDetails,
+    /// Null for never; the present while it is busy.
+    #[schema(required)]
+    pub expires_at: Option<Time>,
+    pub size_vram: u64,
+    pub context_length: usize,
+    pub device: String,
+    /// Whether a request is using it.
+    pub busy: bool,
+    /// `int8`, `mixed`, `int16`, `fp16` or `fp32`.
+    pub scheme: String,
+    /// Why it is on the CPU, where the settings would have an accelerator.
+    #[schema(required)]
+    pub fallback_reason: Option<String>,
+    /// Requests that were run again on the CPU, after the accelerator ran out of memory.
+    pub cpu_fallbacks: u64,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct ModelDetails {
+    pub parent_model: String,
+    /// `onnx` or `router`.
+    pub format: String,
+    pub family: String,
+    pub families: Vec<String>,
+    pub parameter_size: String,
+    /// The precision that it runs in: `F32`, `F16`, `I16` or `I8`.
+    pub quantization_level: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Catalog {
+    pub models: Vec<CatalogModel>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct CatalogModel {
+    pub name: String,
+    pub description: String,
+    /// Bytes to download.
+    pub size: u64,
+    /// ISO 639-1 codes, or `multilingual`.
+    pub languages: Vec<String>,
+    pub license: String,
+    pub reads_images: bool,
+    /// Offered at first run.
+    pub featured: bool,
+    pub installed: bool,
+    /// False where Gavel was checked only on random weights of this model's layout.
+    pub real_weights_tested: bool,
+}
+
+/// What is left out is inherited from `from`.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct CreateRequest {
+    #[schema(value_type = String)]
+    pub model: ModelName,
+    #[schema(value_type = String)]
+    pub from: ModelName,
+    #[schema(value_type = Option<IndexMap<String, QuestionShape>>)]
+    pub questions: Option<Json>,
+    /// `temperature` (for choice, score and noul) and `temperature_by_options`.
+    #[schema(value_type = Option<IndexMap<String, Value>>)]
+    pub calibration: Option<Json>,
+    /// Only `precision`: `fp32`, `fp16` or `int8`.
+    #[schema(value_type = Option<IndexMap<String, String>>)]
+    pub parameters: Option<Json>,
+    /// A string, or several.
+    #[schema(value_type = Option<Value>)]
+    pub license: Option<Json>,
+    pub description: Option<String>,
+    /// `false` gives the last line alone.
+    pub stream: Option<bool>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct CopyRequest {
+    #[schema(value_type = String)]
+    pub source: ModelName,
+    #[schema(value_type = String)]
+    pub destination: ModelName,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct UnfinishedPulls {
+    pub models: Vec<UnfinishedPull>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct UnfinishedPull {
+    pub name: String,
+    /// Bytes on disk.
+    pub completed: u64,
+    pub total: u64,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DeletedModels {
+    pub models: Vec<DeletedModel>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DeletedModel {
+    pub name: String,
+    pub parent_model: String,
+    /// RFC 3339, with all the digits that tell two versions apart.
+    pub deleted_at: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct RestoreModelRequest {
+    #[schema(value_type = String)]
+    pub model: ModelName,
+    /// Which version, as `/api/deleted` lists it. Absent means the latest.
+    #[schema(value_type = Option<String>)]
+    pub deleted_at: Option<Timestamp>,
+}

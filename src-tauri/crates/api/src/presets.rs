@@ -1,0 +1,84 @@
+//! Named sets of questions.
+
+use gavel_decision::Json;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{QuestionShape, Time};
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct PresetRequest {
+    pub name: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct CreatePresetRequest {
+    /// Up to 64 lower-case letters, digits, `_` and `-`.
+    pub name: String,
+    #[schema(value_type = IndexMap<String, QuestionShape>)]
+    pub questions: Json,
+    /// What the app shows in place of the name.
+    pub title: Option<String>,
+    pub description: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct RestorePresetRequest {
+    pub name: String,
+    /// Which version, as `/api/presets/deleted` lists it. Absent means the latest.
+    #[schema(value_type = Option<String>)]
+    pub deleted_at: Option<Timestamp>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DeletedPresets {
+    pub presets: Vec<DeletedPreset>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DeletedPreset {
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// The questions' ids.
+    pub questions: Vec<String>,
+    /// RFC 3339, with all the digits that tell two versions apart.
+    pub deleted_at: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Presets {
+    pub presets: Vec<PresetSummary>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct PresetSummary {
+    pub name: String,
+    pub builtin: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// The questions' ids.
+    pub questions: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modified_at: Option<Time>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Preset {
+    pub name: String,
+    pub builtin: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[schema(value_type = IndexMap<String, QuestionShape>)]
+    pub questions: Json,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modified_at: Option<Time>,
+}

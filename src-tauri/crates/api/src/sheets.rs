@@ -1,0 +1,211 @@
+//! A sheet, its run and its rows.
+
+use gavel_decision::{Json, ModelName};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{Open, QuestionShape, Time};
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Sheet {
+    pub id: String,
+    pub name: String,
+    #[schema(value_type = SheetFormat)]
+    pub format: Open<SheetFormat>,
+    pub created_at: Time,
+    /// 30 days after its last use.
+    pub expires_at: Time,
+    /// Empty unless it is a workbook.
+    pub worksheets: Vec<String>,
+    #[schema(required)]
+    pub worksheet: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<SheetProblem>,
+    pub columns: Vec<String>,
+    pub rows: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggested_column: Option<String>,
+    /// Whether each row stands for a picture.
+    pub pictures: bool,
+    /// A sentence about the files of a folder that got no row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
+    /// The first rows.
+    pub preview: Vec<Vec<String>>,
+    #[schema(value_type = SheetState)]
+    pub state: Open<SheetState>,
+    /// Why its run failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<SheetRun>,
+    /// How many rows have a label, by question id.
+    pub labelled: IndexMap<String, usize>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SheetFormat {
+    Csv,
+    Tsv,
+    Xlsx,
+    Jsonl,
+}
+
+/// Why the file cannot be read yet.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetProblem {
+    pub message: String,
+    /// The field of `/read` that settles it.
+    #[schema(value_type = SheetProblemField)]
+    pub field: Open<SheetProblemField>,
+    pub choices: Vec<SheetChoice>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SheetProblemField {
+    Worksheet,
+    HeaderRow,
+    Separator,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetChoice {
+    /// What to send in that field: a number for `header_row`, else a string.
+    #[schema(value_type = Value)]
+    pub value: Json,
+    /// What to show.
+    pub label: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SheetState {
+    New,
+    Running,
+    Paused,
+    Done,
+    Failed,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetRun {
+    pub model: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preset: Option<String>,
+    pub questions: Vec<SheetQuestion>,
+    /// The same questions, as they were sent.
+    #[schema(value_type = IndexMap<String, QuestionShape>)]
+    pub asked: Json,
+    pub columns: Vec<String>,
+    pub read_all: bool,
+    /// With `failed`, the rows that are done.
+    pub answered: usize,
+    pub failed: usize,
+    /// Answered rows that were longer than the model reads.
+    pub cut: usize,
+    /// The id of its job, while that runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub job: Option<String>,
+    /// Its preset was reworded since.
+    pub outdated: bool,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetQuestion {
+    pub id: String,
+    /// `choice`, `score` or `noul`.
+    pub r#type: String,
+    pub instructions: String,
+    /// Options are numbered from 0, in this order.
+    pub options: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetRow {
+    /// From 0.
+    pub index: usize,
+    pub cells: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    pub cut: bool,
+    /// Empty if the row failed, or its turn has not come.
+    pub answers: IndexMap<String, SheetAnswer>,
+    pub labels: IndexMap<String, usize>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetAnswer {
+    pub option: usize,
+    pub confidence: f64,
+    pub probabilities: Vec<f64>,
+    /// With `read_all`, the part of a long text that decided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passage: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Sheets {
+    pub sheets: Vec<Sheet>,
+}
+
+/// What is absent is as in the sheet's last run. In a first run it is the default model, that
+/// model's own questions, and the suggested column.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetRunRequest {
+    #[schema(value_type = Option<String>)]
+    pub model: Option<ModelName>,
+    pub preset: Option<String>,
+    #[schema(value_type = Option<IndexMap<String, QuestionShape>>)]
+    pub questions: Option<Json>,
+    /// One column is a text state, and several make a JSON object. Pictures are read alone.
+    pub columns: Option<Vec<String>>,
+    /// Read a long text in windows, in place of cutting it.
+    pub read_all: Option<bool>,
+}
+
+/// What is absent stays as it was chosen before, or is worked out from the file.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetReadRequest {
+    pub worksheet: Option<String>,
+    /// From 1, as a spreadsheet shows it. 0 says that there is none.
+    pub header_row: Option<usize>,
+    /// `comma`, `semicolon`, `tab`, `pipe` or `none`.
+    pub separator: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct PictureSheetRequest {
+    pub name: String,
+    /// Each file's path from the folder, with `/` between the parts. None is opened.
+    pub files: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct PictureSheet {
+    pub sheet: Sheet,
+    /// For each row, the place in `files` of the picture to send.
+    pub sources: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetRows {
+    /// Of the rows that match.
+    pub total: usize,
+    pub rows: Vec<SheetRow>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetSummary {
+    pub questions: IndexMap<String, SheetTally>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SheetTally {
+    /// How many rows got each option.
+    pub options: Vec<usize>,
+    /// How many of them have a confidence under 0.3.
+    pub unsure: usize,
+}

@@ -1,0 +1,4 @@
+//! What a user gives a command: text, JSON and images.
+
+pub mod images;
+pub mod text;

@@ -1,0 +1,138 @@
+//! Text and JSON from a user's arguments, files and stdin.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use gavel_api::MAX_BODY_BYTES;
+use gavel_decision::{Json, JsonError, Problem, parse_questions};
+
+use crate::error::{Error, Result};
+
+const MAX_MIB: u64 = MAX_BODY_BYTES as u64 >> 20;
+
+/// A `questions` object, and the title and description that came with it in a preset's file.
+pub struct QuestionSet {
+    pub questions: Json,
+    pub title: Option<String>,
+    pub description: Option<String>,
+}
+
+impl QuestionSet {
+    /// From inline JSON, `FILE`, `@FILE`, or `@-` for stdin.
+    pub fn read(source: &str) -> Result<Self> {
+        if is_inline(source) {
+            return Self::new(parse_json(source, "--questions")?);
+        }
+        Self::new(match source.strip_prefix('@').unwrap_or(source) {
+            "-" => parse_json(&read_stdin()?, "stdin")?,
+            path => read_json(Path::new(path))?,
+        })
+    }
+
+    /// Takes the object itself, or a preset or request that holds it.
+    pub fn new(document: Json) -> Result<Self> {
+        // A question whose id is `questions` has a string as its `type`.
+        let is_set = |inner: &&Json| {
+            inner.as_object().is_some() && inner.get("type").and_then(Json::as_str).is_none()
+        };
+        let text = |key| document.get(key).and_then(Json::as_str).map(Into::into);
+        let set = match document.get("questions").filter(is_set) {
+            Some(questions) => Self {
+                questions: questions.clone(),
+                title: text("title"),
+                description: text("description"),
+            },
+            None => Self {
+                questions: document,
+                title: None,
+                description: None,
+            },
+        };
+        parse_questions(&set.questions).map_err(|all| Error::Input(Problem::summary(&all)))?;
+        Ok(set)
+    }
+}
+
+pub fn is_inline(value: &str) -> bool {
+    value.trim_start().starts_with(['{', '['])
+}
+
+pub fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim_start())
+}
+
+pub fn parse_json(text: &str, name: &str) -> Result<Json> {
+    Json::parse(text).map_err(|error| {
+        let hint = habit(text, &error).map_or(String::new(), |hint| format!("; {hint}"));
+        Error::Input(format!("{name} is not valid JSON: {error}{hint}"))
+    })
+}
+
+/// Names what editors and chats leave in JSON, some of which cannot be seen.
+fn habit(text: &str, error: &JsonError) -> Option<&'static str> {
+    let &JsonError::Syntax { line, column, .. } = error else {
+        return None;
+    };
+    let earlier_lines = text.split_inclusive('\n').take(line - 1);
+    let line_start: usize = earlier_lines.map(str::len).sum();
+    let (offset, found) = text[line_start..].char_indices().nth(column - 1)?;
+    let before = text[..line_start + offset].trim_end();
+    Some(match found {
+        '}' | ']' if before.ends_with(',') => "remove the comma before it",
+        '/' | '#' => "JSON has no comments",
+        '`' => "remove the Markdown fence",
+        '\'' | '‘' | '’' | '“' | '”' | '„' => "use straight double quotes",
+        c if c.is_whitespace() && !c.is_ascii() => "use a plain space there",
+        _ => return None,
+    })
+}
+
+fn read_json(path: &Path) -> Result<Json> {
+    parse_json(&read_text(path)?, &path.display().to_string())
+}
+
+pub fn read_stdin() -> Result<String> {
+    decode(&read_limited(io::stdin(), "stdin", MAX_MIB)?, "stdin")
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    decode(&read_bytes(path, MAX_MIB)?, &path.display().to_string())
+}
+
+pub fn read_bytes(path: &Path, max_mib: u64) -> Result<Vec<u8>> {
+    let name = path.display().to_string();
+    let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
+    read_limited(file, &name, max_mib)
+}
+
+fn read_limited(source: impl Read, name: &str, max_mib: u64) -> Result<Vec<u8>> {
+    let (mut bytes, max) = (Vec::new(), max_mib << 20);
+    let read = source.take(max + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| unreadable(name, &error))? as u64 > max {
+        return Err(Error::Input(format!(
+            "{name} is over the limit of {max_mib} MiB"
+        )));
+    }
+    Ok(bytes)
+}
+
+fn decode(bytes: &[u8], name: &str) -> Result<String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        let message = format!("{name} is not UTF-8 text; save it as UTF-8");
+        return Err(Error::Input(message));
+    }
+    // UTF-16 without a byte-order mark is often valid UTF-8, but for these.
+    if text.contains('\0') {
+        let message = format!("{name} holds a NUL character; remove it, or save it as UTF-8");
+        return Err(Error::Input(message));
+    }
+    // Line endings are how a file was saved, and must not move an answer.
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn unreadable(name: &str, error: &io::Error) -> Error {
+    Error::Input(format!("cannot read {name}: {error}"))
+}

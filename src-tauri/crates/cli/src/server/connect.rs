@@ -1,0 +1,165 @@
+//! Finds the server to talk to, and starts one if there is none.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::Once;
+use std::time::{Duration, Instant};
+
+use gavel_api::VERSION;
+use gavel_client::Client;
+use gavel_store::{Host, RunningServer, Settings, default_home, running_server};
+
+use crate::error::{Error, Result};
+use crate::terminal::output;
+
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long to wait, after our server gave up, for one that another command started at once.
+const RIVAL_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub async fn connect() -> Result<Client> {
+    match find().await? {
+        Some(client) => Ok(client),
+        None => Ok(greet(as_owner(&start_server(&default_home()).await?)?).await),
+    }
+}
+
+/// For what a server allows only its owner, such as `"import"`.
+pub async fn connect_as_owner(action: &str) -> Result<Client> {
+    let client = connect().await?;
+    require_owner(&client, action)?;
+    Ok(client)
+}
+
+pub fn require_owner(client: &Client, action: &str) -> Result<()> {
+    if client.is_owner() {
+        return Ok(());
+    }
+    Err(Error::Failed(format!(
+        "only a server's owner may {action}; run this on its machine, with its user and GAVEL_HOME"
+    )))
+}
+
+/// Starts nothing.
+pub async fn find() -> Result<Option<Client>> {
+    Ok(match locate().await? {
+        Some(client) => Some(greet(client).await),
+        None => None,
+    })
+}
+
+/// Says so if the server is of another version. MCP connects for each call, and is told once.
+async fn greet(client: Client) -> Client {
+    static TOLD: Once = Once::new();
+
+    if let Some(theirs) = client.known_version().await.filter(|it| it != VERSION) {
+        TOLD.call_once(|| output::note(format!(
+            "note: the server at {} is Gavel {theirs} and this is Gavel {VERSION}; install the same \
+             release of both, and restart the server", client.address())));
+    }
+    client
+}
+
+/// A server on another machine is taken on trust, until the first request.
+async fn locate() -> Result<Option<Client>> {
+    let home = default_home();
+    let settings = Settings::load(&home, &|name| std::env::var(name).ok())?;
+    let host = &settings.host;
+    let variable = settings.fixed_by("host");
+    let running = running_server(&home);
+    if let Some(running) = &running
+        && (variable.is_none() || is_address_of(host, running))
+    {
+        return as_owner(running).map(Some);
+    }
+
+    let address = host.client_url();
+    let client = Client::with_key(&address, settings.api_key.clone(), is_local(host))?;
+    if !is_local(host) || (host.port != 0 && client.answers().await?) {
+        // A server publishes its address just before it answers.
+        return match running_server(&home).filter(|running| is_address_of(host, running)) {
+            Some(running) => as_owner(&running).map(Some),
+            None => Ok(Some(client)),
+        };
+    }
+    if let Some((running, variable)) = running.zip(variable) {
+        return Err(Error::Unreachable(format!(
+            "nothing answers at {address}, and this data folder's server is at {}; unset {variable}",
+            running.address
+        )));
+    }
+    Ok(None)
+}
+
+fn as_owner(running: &RunningServer) -> Result<Client> {
+    Ok(Client::as_owner(&running.address, &running.token)?)
+}
+
+fn is_local(host: &Host) -> bool {
+    host.is_loopback() || ["0.0.0.0", "::"].contains(&host.host.as_str())
+}
+
+fn is_address_of(host: &Host, running: &RunningServer) -> bool {
+    running.address.parse().is_ok_and(|theirs: Host| {
+        let same_machine = host.host == theirs.host || (is_local(host) && is_local(&theirs));
+        same_machine && (host.port == theirs.port || host.port == 0)
+    })
+}
+
+async fn start_server(home: &Path) -> Result<RunningServer> {
+    let log = home.join("server.log");
+    let log_start = fs::metadata(&log).map_or(0, |file| file.len() as usize);
+    let cannot = |why: String| Error::Failed(format!("cannot start a server: {why}"));
+    let mut server =
+        spawn_detached(home, &log).map_err(|e| cannot(format!("{}: {e}", log.display())))?;
+    let mut deadline = Instant::now() + START_TIMEOUT;
+    while Instant::now() < deadline {
+        if let Some(running) = running_server(home) {
+            if running.pid == server.id() {
+                let RunningServer { address, pid, .. } = &running;
+                output::note(format!(
+                    "Started a server at {address} (process {pid}); `gavel stop` ends it."
+                ));
+            } else {
+                // Another command's server won the store, so ours has nothing to do.
+                let _ = server.kill().and_then(|()| server.wait());
+            }
+            return Ok(running);
+        }
+        if !matches!(server.try_wait(), Ok(None)) {
+            deadline = deadline.min(Instant::now() + RIVAL_TIMEOUT);
+        }
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    let logged = fs::read(&log).unwrap_or_default();
+    let logged = String::from_utf8_lossy(logged.get(log_start..).unwrap_or_default());
+    let reason = logged
+        .lines()
+        .rev()
+        .find_map(|line| line.strip_prefix("error: "));
+    Err(cannot(reason.map_or_else(
+        || format!("see {}", log.display()),
+        str::to_owned,
+    )))
+}
+
+/// In a process group of its own, so that Ctrl-C in this terminal does not reach it.
+fn spawn_detached(home: &Path, log: &Path) -> io::Result<Child> {
+    fs::create_dir_all(home)?;
+    let mut command = Command::new(std::env::current_exe()?);
+    command
+        .arg("serve")
+        .env_remove("CLICOLOR_FORCE")
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(File::options().append(true).create(true).open(log)?);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    {
+        const DETACHED_PROCESS: u32 = 0x8;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, DETACHED_PROCESS);
+    }
+    command.spawn()
+}

@@ -1,0 +1,5 @@
+//! What a command shows: data, notes, progress and failures.
+
+pub mod output;
+pub mod progress;
+pub mod tally;

@@ -1,0 +1,51 @@
+//! The dialect's three routes, under `/laya` or at the root.
+
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::http::Method;
+
+use super::config::{Config, Dialect};
+use super::{decide, health, reply, request, typesafe_batch};
+use crate::guard::Caller::{Client, Guest};
+use crate::routing::Route;
+
+pub(crate) fn routes() -> Vec<Route> {
+    let paths = [
+        "/laya/health",
+        "/laya/v1/systemone",
+        "/laya/v1/systemone/batch",
+    ];
+    let mut routes = routes_at(paths, &Dialect::new(Config::default()));
+    routes.push(typesafe_batch::route());
+    routes
+}
+
+pub(super) fn routes_at(
+    [health, single, batch]: [&'static str; 3],
+    dialect: &Arc<Dialect>,
+) -> Vec<Route> {
+    let routes = [
+        Route::new(Method::GET, health, Client, health::health)
+            .keyless()
+            .about("Report which checkpoints are loaded, as laya-serve does")
+            .gives::<health::LayaHealth>(),
+        Route::new(Method::POST, single, Guest, decide::single)
+            .recorded()
+            .about("Answer questions about a state, as laya-serve does. Errors hold only `detail`")
+            .takes::<request::LayaRequest>()
+            .gives::<reply::LayaResponse>(),
+        Route::new(Method::POST, batch, Guest, decide::batch)
+            .recorded()
+            .about(
+                "Answer them about up to 64 states, as laya-serve does. Errors hold only `detail`",
+            )
+            .takes::<request::LayaBatchRequest>()
+            .gives::<reply::LayaBatchResponse>(),
+    ];
+    let share = |route: Route| Route {
+        handler: route.handler.layer(Extension(Arc::clone(dialect))),
+        ..route
+    };
+    routes.map(share).into()
+}

@@ -1,0 +1,110 @@
+//! Listing and deleting local models.
+
+use axum::Json as Reply;
+use axum::extract::State;
+use axum::http::Method;
+use gavel_api::{
+    LoadedModel, LoadedModels, LocalModel, LocalModels, ModelDetails, ModelRequest, Time,
+};
+use gavel_service::Method as RunMethod;
+use gavel_store::Manifest;
+
+use crate::error::ApiError;
+use crate::guard::Caller::{Client, Guest};
+use crate::request::{Body, Fields, FromFields};
+use crate::routing::{App, Route};
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![
+        Route::new(Method::GET, "/api/tags", Guest, tags)
+            .about("List the local models, newest first")
+            .gives::<LocalModels>(),
+        Route::new(Method::GET, "/api/ps", Client, ps)
+            .about("List the models in memory, by name")
+            .gives::<LoadedModels>(),
+        Route::new(Method::DELETE, "/api/delete", Client, delete)
+            .about("Delete a model, and the files that no other uses")
+            .takes::<ModelRequest>(),
+    ]
+}
+
+impl FromFields for ModelRequest {
+    fn from_fields(fields: &mut Fields) -> Option<Self> {
+        Some(ModelRequest {
+            model: fields.required("model", Fields::model)?,
+        })
+    }
+}
+
+pub(super) fn details(manifest: &Manifest, method: RunMethod) -> ModelDetails {
+    let facts = manifest.facts.as_ref();
+    let family = facts.map_or("laya", |facts| &facts.layout).to_owned();
+    ModelDetails {
+        parent_model: manifest.parent.clone().unwrap_or_default(),
+        format: if facts.is_some() { "onnx" } else { "router" }.into(),
+        families: vec![family.clone()],
+        family,
+        parameter_size: facts
+            .map(|facts| abbreviate(facts.parameters))
+            .unwrap_or_default(),
+        quantization_level: facts.map_or("", |_| method.quantization_level()).into(),
+    }
+}
+
+fn abbreviate(count: u64) -> String {
+    match count as f64 {
+        count @ 999.5e6.. => format!("{:.1}B", count / 1e9),
+        count @ 999.5e3.. => format!("{:.0}M", count / 1e6),
+        count => format!("{:.0}K", count / 1e3),
+    }
+}
+
+async fn tags(State(app): State<App>) -> Reply<LocalModels> {
+    let default = app.service.default_model();
+    let models = app.service.models().into_iter().map(|model| LocalModel {
+        name: model.name.to_string(),
+        model: model.name.to_string(),
+        modified_at: Time(model.modified_at),
+        size: model.size,
+        details: details(
+            &model.manifest,
+            app.service.choose(&model.manifest, None).method,
+        ),
+        default: default.as_ref() == Some(&model.name),
+        max_images: model.manifest.max_images(),
+        frees: app.service.store().bytes_freed_by(&model),
+        description: model.manifest.description.clone(),
+        prepared_size: app.service.store().prepared_bytes(&model.manifest),
+        digest: model.digest,
+    });
+    Reply(LocalModels {
+        models: models.collect(),
+    })
+}
+
+async fn ps(State(app): State<App>) -> Reply<LoadedModels> {
+    let mut loaded = app.service.loaded().await;
+    loaded.sort_by(|a, b| a.model.name.cmp(&b.model.name));
+    let models = loaded.into_iter().map(|loaded| LoadedModel {
+        name: loaded.model.name.to_string(),
+        model: loaded.model.name.to_string(),
+        size: loaded.memory_bytes,
+        digest: loaded.model.digest,
+        details: details(&loaded.model.manifest, loaded.method),
+        expires_at: loaded.expires_at.map(Time),
+        size_vram: loaded.accelerator_bytes,
+        context_length: loaded.context_length,
+        device: loaded.method.device(),
+        busy: loaded.is_busy,
+        scheme: loaded.method.scheme().into(),
+        fallback_reason: loaded.fallback_reason,
+        cpu_fallbacks: loaded.cpu_fallbacks.count,
+    });
+    Reply(LoadedModels {
+        models: models.collect(),
+    })
+}
+
+async fn delete(State(app): State<App>, Body(request): Body<ModelRequest>) -> Result<(), ApiError> {
+    Ok(app.service.delete(request.model).await?)
+}

@@ -1,0 +1,65 @@
+//! Which web pages may decide: those refused lately, and those that the owner allowed.
+
+use axum::Json as Reply;
+use axum::extract::State;
+use axum::http::Method;
+use gavel_api::{OriginRequest, Origins};
+use serde_json::json;
+
+use crate::error::ApiError;
+use crate::guard::Caller::Owner;
+use crate::guard::exact_origin;
+use crate::request::{Body, Fields, FromFields};
+use crate::routing::{App, Route};
+
+pub(super) fn routes() -> Vec<Route> {
+    let allow = async |app, request| set_allowed(app, request, true).await;
+    let revoke = async |app, request| set_allowed(app, request, false).await;
+    vec![
+        Route::new(Method::GET, "/api/origins", Owner, list)
+            .about("List the allowed origins, and the last 20 refused")
+            .gives::<Origins>(),
+        Route::new(Method::POST, "/api/origins/allow", Owner, allow)
+            .about("Let an origin's pages decide, and list models and presets")
+            .takes::<OriginRequest>(),
+        Route::new(Method::POST, "/api/origins/revoke", Owner, revoke)
+            .about("Take an origin off both lists")
+            .takes::<OriginRequest>(),
+    ]
+}
+
+impl FromFields for OriginRequest {
+    fn from_fields(fields: &mut Fields) -> Option<Self> {
+        let origin = fields.required("origin", |fields, name| {
+            fields.take(name, |value, at| {
+                let why = "Input should be one site's address, such as https://app.example.com";
+                exact_origin(&value.to_text()).ok_or_else(|| at.problem("value_error", why))
+            })
+        });
+        Some(OriginRequest { origin: origin? })
+    }
+}
+
+async fn list(State(app): State<App>) -> Reply<Origins> {
+    let settings = app.service.settings();
+    Reply(Origins {
+        allowed: settings.allowed_origins.clone(),
+        refused: app.refused.list(),
+        listed: settings.origins.clone(),
+    })
+}
+
+async fn set_allowed(
+    State(app): State<App>,
+    Body(OriginRequest { origin }): Body<OriginRequest>,
+    allowed: bool,
+) -> Result<(), ApiError> {
+    app.refused.forget(&origin);
+    let saving = app.service.edit_settings(move |settings| {
+        let mut origins = settings.allowed_origins.clone();
+        origins.retain(|other| exact_origin(other).as_ref() != Some(&origin));
+        origins.extend(allowed.then_some(origin));
+        vec![("allowed_origins".into(), json!(origins))]
+    });
+    Ok(saving.await?)
+}

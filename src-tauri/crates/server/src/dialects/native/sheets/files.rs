@@ -1,0 +1,120 @@
+//! A sheet's file: sending it, choosing how it is read, and getting it back with its answers.
+
+use axum::Json as Reply;
+use axum::extract::{Path, Request, State};
+use axum::http::Method;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use gavel_api::{BYTES, Sheet, SheetFormat, SheetReadRequest};
+use gavel_table::{ReadOptions, Separator};
+use serde::Deserialize;
+use tokio_util::io::ReaderStream;
+use utoipa::IntoParams;
+
+use super::incoming::{FileBytes, Incoming};
+use super::render;
+use crate::error::ApiError;
+use crate::guard::Caller::Owner;
+use crate::request::params::{self, Params};
+use crate::request::{Body, Fields, FromFields};
+use crate::routing::{App, Route};
+
+const CHUNK_BYTES: usize = 64 << 10;
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![
+        Route::new(Method::POST, "/api/sheets", Owner, upload)
+            .about("Add a sheet; the body is the file's bytes")
+            .asks::<UploadParams>()
+            .takes_as::<FileBytes>(BYTES)
+            .gives::<Sheet>(),
+        Route::new(Method::POST, "/api/sheets/sample", Owner, sample)
+            .about("Add the sample sheet")
+            .gives::<Sheet>(),
+        Route::new(Method::POST, "/api/sheets/{id}/read", Owner, read)
+            .about("Read a sheet's file another way; other rows lose their answers and labels")
+            .takes::<SheetReadRequest>()
+            .gives::<Sheet>(),
+        Route::new(Method::GET, "/api/sheets/{id}/export", Owner, export)
+            .about("Get a sheet as a file, with its answers")
+            .asks::<ExportParams>()
+            .streams::<FileBytes>(BYTES),
+    ]
+}
+
+#[derive(Deserialize, IntoParams)]
+struct UploadParams {
+    /// The file's name, whose extension tells its format.
+    name: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+struct ExportParams {
+    /// The input's if absent.
+    #[param(inline)]
+    format: Option<SheetFormat>,
+    /// Adds `<id>_label` for each question.
+    #[serde(default, deserialize_with = "params::flag")]
+    #[param(required = false)]
+    labels: bool,
+}
+
+impl FromFields for ReadOptions {
+    fn from_fields(fields: &mut Fields) -> Option<Self> {
+        Some(ReadOptions {
+            worksheet: fields.string("worksheet"),
+            header_row: fields.index("header_row"),
+            separator: fields.take("separator", |value, at| {
+                let separator = value.to_text().parse::<Separator>();
+                separator.map_err(|error| at.problem("value_error", error))
+            }),
+        })
+    }
+}
+
+async fn upload(
+    State(app): State<App>,
+    Params(UploadParams { name }): Params<UploadParams>,
+    request: Request,
+) -> Result<Reply<Sheet>, ApiError> {
+    let mut incoming = Incoming::of(request)?;
+    let mut upload = (app.service.begin_sheet(&name, incoming.least_length)).await?;
+    while let Some(chunk) = incoming.next().await? {
+        upload.write(&chunk).await?;
+    }
+    Ok(Reply(render::sheet(
+        app.service.finish_sheet(upload).await?,
+    )))
+}
+
+async fn sample(State(app): State<App>) -> Result<Reply<Sheet>, ApiError> {
+    Ok(Reply(render::sheet(app.service.add_sample_sheet().await?)))
+}
+
+async fn read(
+    State(app): State<App>,
+    Path(id): Path<String>,
+    Body(chosen): Body<ReadOptions>,
+) -> Result<Reply<Sheet>, ApiError> {
+    Ok(Reply(render::sheet(
+        app.service.read_sheet(&id, chosen).await?,
+    )))
+}
+
+async fn export(
+    State(app): State<App>,
+    Path(id): Path<String>,
+    Params(ExportParams { format, labels }): Params<ExportParams>,
+) -> Result<impl IntoResponse, ApiError> {
+    let export = (app
+        .service
+        .export_sheet(&id, format.map(render::file_format), labels))
+    .await?;
+    let headers = [
+        (CONTENT_TYPE, export.format.media_type().to_owned()),
+        (CONTENT_LENGTH, export.length.to_string()),
+        (CONTENT_DISPOSITION, "attachment".into()),
+    ];
+    let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(export.file), CHUNK_BYTES);
+    Ok((headers, axum::body::Body::from_stream(chunks)))
+}

@@ -1,0 +1,79 @@
+//! Taught models: what they learned, and moving one to another machine.
+
+use axum::Json as Reply;
+use axum::extract::State;
+use axum::http::Method;
+use gavel_api::{ImportTaughtRequest, ModelRequest, Taught};
+use gavel_service::{Service, ServiceError, Standing, TaughtFile};
+use gavel_store::LocalModel;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::error::ApiError;
+use crate::guard::Caller::Owner;
+use crate::request::{Body, Fields, FromFields};
+use crate::routing::{App, Route};
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![
+        Route::new(Method::POST, "/api/taught/export", Owner, export)
+            .about("Get a taught model as a file, without its texts or its base's weights")
+            .takes::<ModelRequest>()
+            .gives::<ExportedModel>(),
+        Route::new(Method::POST, "/api/taught/import", Owner, import)
+            .about("Add a taught model from its file; its base must be here")
+            .takes::<ImportTaughtRequest>(),
+    ]
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(value_type = Value)]
+struct ExportedModel(TaughtFile);
+
+impl FromFields for ImportTaughtRequest {
+    fn from_fields(fields: &mut Fields) -> Option<Self> {
+        let model = fields.required("model", Fields::model);
+        let file = fields.required("file", |fields, name| fields.take(name, |it, _| Ok(it)));
+        Some(ImportTaughtRequest {
+            model: model?,
+            file: file?,
+        })
+    }
+}
+
+pub(super) fn render(service: &Service, model: &LocalModel) -> Vec<Taught> {
+    let describe = |taught| {
+        let standing = service.standing(model, taught);
+        Taught {
+            texts_kept: service.store().has_examples(taught),
+            in_use: standing == Standing::InUse,
+            notice: standing.notice().map(String::from),
+            id: taught.id.clone(),
+            question: taught.question.clone(),
+            labels: taught.labels,
+            estimate: taught.estimate.into(),
+            base: taught.basis.model.clone(),
+            base_digest: taught.basis.checkpoint.clone(),
+            layout_version: taught.basis.layout_version,
+            precision: taught.basis.precision.clone(),
+        }
+    };
+    model.manifest.taught.iter().map(describe).collect()
+}
+
+async fn export(
+    State(app): State<App>,
+    Body(request): Body<ModelRequest>,
+) -> Result<Reply<ExportedModel>, ApiError> {
+    let file = app.service.export_taught(&request.model)?;
+    Ok(Reply(ExportedModel(file)))
+}
+
+async fn import(
+    State(app): State<App>,
+    Body(request): Body<ImportTaughtRequest>,
+) -> Result<(), ApiError> {
+    let file = TaughtFile::parse(&request.file).map_err(ServiceError::from)?;
+    app.service.import_taught(request.model, file).await?;
+    Ok(())
+}

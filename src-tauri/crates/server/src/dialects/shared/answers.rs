@@ -1,0 +1,65 @@
+//! A decision's answers, as the native and TypeSafe dialects render them.
+
+use std::fmt;
+
+use gavel_api::{Answer, LayaExtras, Usage};
+use gavel_decision::{Criteria, round4};
+use gavel_service::{Answered, Decision};
+use indexmap::IndexMap;
+
+pub(crate) fn usage(decision: &Decision) -> Usage {
+    Usage {
+        input_tokens: decision.input_tokens,
+        output_tokens: 0,
+    }
+}
+
+pub(crate) fn render(
+    answers: IndexMap<String, Answered>,
+    with_laya: bool,
+) -> IndexMap<String, Answer> {
+    let answers = answers.into_iter();
+    answers
+        .map(|(id, answered)| (id, answer(answered, with_laya)))
+        .collect()
+}
+
+fn answer(
+    Answered {
+        question, answer, ..
+    }: Answered,
+    with_laya: bool,
+) -> Answer {
+    let laya = with_laya.then(|| LayaExtras {
+        confidence: round4(answer.laya_confidence()),
+        act_probability: answer.act_probability.map(round4),
+    });
+    let confidence = round4(answer.confidence());
+    let rounded = answer.probabilities.iter().copied().map(round4);
+    match question.criteria {
+        Criteria::Choice(options) => Answer::Choice {
+            choice: options[answer.top()].label_text().into(),
+            confidence,
+            probabilities: keyed(options.iter().map(|option| option.label_text()), rounded),
+            laya,
+        },
+        Criteria::Score(levels) => Answer::Score {
+            score: round4(answer.expected_value()),
+            confidence,
+            legend: keyed(0.., levels),
+            probabilities: keyed(0.., rounded),
+            laya,
+        },
+        Criteria::Noul(_) => Answer::Noul {
+            noul: round4(answer.expected_value()),
+            laya,
+        },
+    }
+}
+
+fn keyed<T>(
+    keys: impl Iterator<Item = impl fmt::Display>,
+    values: impl IntoIterator<Item = T>,
+) -> IndexMap<String, T> {
+    keys.map(|key| key.to_string()).zip(values).collect()
+}

@@ -1,0 +1,7 @@
+//! What belongs to the process and not to a request: its log, its signals, and a failed start.
+
+pub mod logging;
+pub mod signal;
+mod start_error;
+
+pub use start_error::StartError;
