@@ -44,6 +44,8 @@ def test_in_the_tray_after_a_decision_and_an_unload(panel, launch, notifications
     for pid, name in names.items():
         fields = ("Pss", "Pss_Anon", "Pss_File", "Rss")
         print(f"{name}:", ", ".join(f"{it} {megabytes(pid, it):.1f} MB" for it in fields))
+    total = sum(megabytes(pid, "Pss") for pid in names)
+    print(f"{total:.1f} MB (Pss) in {len(names)} processes, WebKit's included")
     assert descendants(app.process.pid).keys() <= names.keys()
     assert percent < 0.1
-    assert sum(megabytes(pid, "Pss") for pid in names) < 100
+    assert total < 100

@@ -127,7 +127,8 @@ def test_one_window_that_closes_to_the_tray_and_keeps_its_place(launch, notifica
     assert "820x610" in placed[1]
     close_window(window)
     assert "tray icon" in notifications.body_of("Gavel is still running")
-    until(lambda: descendants(app.process.pid), lambda left: not left)
+    # WebKit keeps its network process for the next window.
+    until(lambda: set(descendants(app.process.pid).values()) <= {"WebKitNetworkPr"})
     address = app.address
     assert fetch(address) == "Gavel is running"
     app.launch_again()
