@@ -1,21 +1,20 @@
-//! Starting and stopping: the store, the sockets, the service and the owner's file.
+//! Starting and stopping: the store, the sockets, the service and the file that names the server.
 
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use gavel_service::{Service, ServiceError};
-use gavel_store::{
-    DEFAULT_PORT, Host, Owner, OwnerKind, Settings, Store, StoreError, default_home,
-};
+use gavel_service::Service;
+use gavel_store::{Host, ServerKind, Settings, Store, default_home};
 use tokio_util::sync::CancellationToken;
 
+use crate::dialects;
+use crate::dialects::laya::{self, LayaOptions};
 use crate::guard::{Guard, OwnerToken};
-use crate::listening::Listening;
-use crate::state::App;
-use crate::{LayaOptions, laya, sockets};
+use crate::listen::{Listening, sockets};
+use crate::process::StartError;
+use crate::routing::App;
 
 /// How long running requests get to finish when the server stops.
 const GRACE: Duration = Duration::from_secs(30);
@@ -24,35 +23,7 @@ pub struct StartOptions {
     /// The data folder.
     pub home: PathBuf,
     pub settings: Settings,
-    pub kind: OwnerKind,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StartError {
-    #[error(
-        "the Gavel at {} (process {}) is using this data folder; stop it, or use another GAVEL_HOME",
-        .0.address, .0.pid
-    )]
-    AlreadyOwned(Owner),
-    #[error(
-        "port {port} is taken by another program{}; stop it, or choose another port with \
-         GAVEL_HOST=127.0.0.1:<port>",
-        if *port == DEFAULT_PORT { " (Ollaya uses it too)" } else { "" }
-    )]
-    PortTaken { port: u16 },
-    #[error("cannot listen on {address}: {cause}; check GAVEL_HOST")]
-    Bind { address: String, cause: io::Error },
-    #[error(
-        "the app does not listen on the network without a key; set GAVEL_API_KEY, or use 127.0.0.1"
-    )]
-    NetworkWithoutKey,
-    #[error("LAYA_{name}: {reason}")]
-    LayaVariable { name: &'static str, reason: String },
-    #[error("cannot get the checkpoint {name} ready: {cause}")]
-    LayaCheckpoint { name: String, cause: ServiceError },
-    #[error(transparent)]
-    Store(StoreError),
+    pub kind: ServerKind,
 }
 
 /// A running server. Dropping it stops it too, but only [`Server::shutdown`] waits for that.
@@ -62,7 +33,7 @@ pub struct Server {
 
 impl StartOptions {
     /// From `GAVEL_HOME`, the other variables and the settings file.
-    pub fn from_env(kind: OwnerKind) -> Result<Self, StartError> {
+    pub fn from_env(kind: ServerKind) -> Result<Self, StartError> {
         let home = default_home();
         let settings = Settings::load(&home, &|name| std::env::var(name).ok())?;
         Ok(StartOptions {
@@ -70,17 +41,6 @@ impl StartOptions {
             settings,
             kind,
         })
-    }
-}
-
-impl From<StoreError> for StartError {
-    fn from(error: StoreError) -> Self {
-        match error {
-            StoreError::Locked {
-                owner: Some(owner), ..
-            } => StartError::AlreadyOwned(owner),
-            other => StartError::Store(other),
-        }
     }
 }
 
@@ -94,7 +54,7 @@ impl Server {
         let store = Store::open(&home, &settings.models_dir)?;
         check_exposure(&settings, kind)?;
         let bound = sockets::bind(&settings.host).await?;
-        let app = App::new(Service::start(store, settings), kind);
+        let app = App::new(Service::start(store, settings), kind, dialects::router);
         let (service, stopping) = (app.service.clone(), app.stopping.clone());
         let server = Self::new(app);
         server.app.listen(bound)?;
@@ -104,11 +64,11 @@ impl Server {
 
     /// laya-serve's dialect alone. Like laya-serve, it listens only once its checkpoints are ready.
     pub async fn start_laya(options: LayaOptions) -> Result<Self, StartError> {
-        let (settings, kind) = (options.settings.clone(), OwnerKind::Headless);
+        let (settings, kind) = (options.settings.clone(), ServerKind::Headless);
         let store = Store::open(&options.home, &settings.models_dir)?;
         check_exposure(&settings, kind)?;
         let host = settings.host.clone();
-        let app = App::new(Service::start(store, settings), kind);
+        let app = App::new(Service::start(store, settings), kind, dialects::router);
         let router = laya::prepare(options, &app).await?;
         let bound = sockets::bind(&host).await.map_err(|error| {
             let (name, reason) = match error {
@@ -153,7 +113,7 @@ impl Server {
     /// Frees the port, cancels jobs, lets running requests finish, and unloads the models.
     pub async fn shutdown(self) {
         let service = &self.app.service;
-        service.store().withdraw_owner();
+        service.store().withdraw_server();
         self.app.stopping.cancel();
         let drained = async {
             service.stop_jobs().await;
@@ -176,10 +136,10 @@ pub async fn serve_guarded(
     stopping: CancellationToken,
 ) -> Result<(String, impl Future<Output = ()> + use<>), StartError> {
     settings.host = host.clone();
-    check_exposure(&settings, OwnerKind::Headless)?;
+    check_exposure(&settings, ServerKind::Headless)?;
     let bound = sockets::bind(host).await?;
     let settings = Arc::new(settings);
-    let guard = Guard::new(&[], Arc::new(OwnerToken::new()), move || {
+    let guard = Guard::new([], Arc::new(OwnerToken::new()), move || {
         Arc::clone(&settings)
     });
     let listening = Listening::default();
@@ -190,9 +150,9 @@ pub async fn serve_guarded(
     }))
 }
 
-fn check_exposure(settings: &Settings, kind: OwnerKind) -> Result<(), StartError> {
+fn check_exposure(settings: &Settings, kind: ServerKind) -> Result<(), StartError> {
     if !settings.host.is_loopback() && settings.api_key.is_none() {
-        if kind == OwnerKind::App {
+        if kind == ServerKind::App {
             return Err(StartError::NetworkWithoutKey);
         }
         tracing::warn!(

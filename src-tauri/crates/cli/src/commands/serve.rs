@@ -1,10 +1,10 @@
 use std::pin::pin;
 
 use gavel_server::{LayaOptions, Server, StartOptions, init_logging, stop_signal};
-use gavel_store::OwnerKind;
+use gavel_store::ServerKind;
 
 use crate::error::{Error, Result};
-use crate::output;
+use crate::terminal::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +26,7 @@ pub async fn run(args: Args) -> Result<()> {
             () = &mut stop => return Err(Error::Cancelled),
         }
     } else {
-        let options = StartOptions::from_env(OwnerKind::Headless)?;
+        let options = StartOptions::from_env(ServerKind::Headless)?;
         init_logging(&options.settings);
         Server::start(options).await?
     };
