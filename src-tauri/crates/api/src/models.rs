@@ -67,6 +67,9 @@ pub struct LoadedModel {
     pub fallback_reason: Option<String>,
     /// Requests that were run again on the CPU, after the accelerator ran out of memory.
     pub cpu_fallbacks: u64,
+    /// The other loaded models on the same weights. `size` is what all of them take together.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shares_memory_with: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

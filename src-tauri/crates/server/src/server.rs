@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use axum::Router;
 use gavel_service::Service;
+use gavel_sheets::Sheets;
 use gavel_store::{Host, ServerKind, Settings, Store, default_home};
 use tokio_util::sync::CancellationToken;
 
@@ -55,10 +56,10 @@ impl Server {
         check_exposure(&settings, kind)?;
         let bound = sockets::bind(&settings.host).await?;
         let app = App::new(Service::start(store, settings), kind, dialects::router);
-        let (service, stopping) = (app.service.clone(), app.stopping.clone());
+        let (pool, stopping) = (app.service.pool.clone(), app.stopping.clone());
         let server = Self::new(app);
         server.app.listen(bound)?;
-        tokio::spawn(stopping.run_until_cancelled_owned(async move { service.preload().await }));
+        tokio::spawn(stopping.run_until_cancelled_owned(pool.preload()));
         Ok(server)
     }
 
@@ -84,7 +85,7 @@ impl Server {
     }
 
     fn new(app: App) -> Self {
-        for damaged in app.service.store().damaged_files() {
+        for damaged in app.service.store.damaged_files() {
             tracing::warn!("{damaged}");
         }
         Server { app }
@@ -105,6 +106,10 @@ impl Server {
         &self.app.service
     }
 
+    pub fn sheets(&self) -> &Sheets {
+        &self.app.sheets
+    }
+
     /// Returns when the owner has asked, over HTTP, for the server to stop.
     pub async fn stop_requested(&self) {
         self.app.stop_requested.cancelled().await;
@@ -113,12 +118,12 @@ impl Server {
     /// Frees the port, cancels jobs, lets running requests finish, and unloads the models.
     pub async fn shutdown(self) {
         let service = &self.app.service;
-        service.store().withdraw_server();
+        service.store.withdraw_server();
         self.app.stopping.cancel();
         let drained = async {
             service.stop_jobs().await;
             self.app.listening.drain().await;
-            service.unload_for_good().await;
+            service.pool.unload_for_good().await;
         };
         if tokio::time::timeout(GRACE, drained).await.is_err() {
             tracing::warn!("stopping with requests that did not finish within {GRACE:?}");

@@ -1,25 +1,21 @@
-//! A state and questions in, answers out: resolve, route, lease, run, calibrate.
+//! A state and questions in, answers out: resolve, route, lease, answer.
 
-use std::ops::Range;
+use std::mem;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use gavel_decision::learn::Features;
-use gavel_decision::{
-    Answer, Json, KeepAlive, Location, ModelName, Question, Questions, parse_questions,
-};
-use gavel_engine::{Budget, CutOptions, Losses, Plan};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use gavel_decision::{Json, Location, ModelName, Question, Questions, parse_questions};
+use gavel_engine::PASS_TOKENS;
 use indexmap::IndexMap;
 
-use crate::resolve::Resolved;
-use crate::runner::RunnerSpec;
-use crate::scheduler::Lease;
-use crate::tasks::blocking;
-use crate::teaching::Heads;
-use crate::{ImageSizes, Images, Misfit, Routing, Service, ServiceError, Tournament, passages};
+use crate::answering::{Answerer, Controls, Decision, Images};
+use crate::error::ServiceError;
+use crate::fitting::Fitter;
+use crate::presets::Presets;
+use crate::registry::{Registry, Resolved};
 
-/// The longest state that is accepted, however little of it a model reads.
-pub const MAX_STATE_TOKENS: usize = 65_536;
+/// Enough of a batch's items to fill passes with short rows.
+const MAX_ITEMS_IN_FLIGHT: usize = 16;
 
 /// Where a request's questions come from.
 #[derive(Debug, Clone, Default)]
@@ -41,287 +37,142 @@ pub struct DecideRequest {
     pub controls: Controls,
 }
 
-/// Who waits for an answer. The first goes ahead of the second's next pass, on any model.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Priority {
-    /// Someone at the app, or any client of the API.
-    #[default]
-    Person,
-    /// A job of the server's own, such as a sheet.
-    Batch,
-}
-
-/// How a state is decided.
-#[derive(Debug, Clone, Default)]
-pub struct Controls {
-    /// `None` means the server's setting.
-    pub keep_alive: Option<KeepAlive>,
-    /// Refuse a state that the model would have to cut.
-    pub whole_state_only: bool,
-    /// Read such a state in overlapping windows, of which one decides each question.
-    pub read_all: bool,
-    /// Overrides of a Laya checkpoint's row length, and of its question's share of that.
-    pub max_len: Option<usize>,
-    pub head_max_len: Option<usize>,
-    /// Give up if its first pass has not started by then.
-    pub deadline: Option<Instant>,
-    pub priority: Priority,
-    /// `None` means [`MAX_STATE_TOKENS`].
-    pub max_state_tokens: Option<usize>,
-    /// A choice with more options than this is narrowed by a tournament. Batches only.
-    pub tournament_group: Option<usize>,
-    /// Fill in [`Answered::features`].
-    pub features: bool,
+#[derive(Debug, Clone)]
+pub struct Batch {
+    pub items: Vec<BatchItem>,
+    pub ask: Ask,
+    pub controls: Controls,
 }
 
 #[derive(Debug, Clone)]
-pub struct Decision {
-    /// Who answered: a router's target, not the router.
-    pub model: ModelName,
-    pub routing: Option<Routing>,
-    pub answers: IndexMap<String, Answered>,
-    pub input_tokens: usize,
-    pub state_tokens: usize,
-    pub images: Vec<ImageSizes>,
-    /// The wait for a load; zero if the model was in memory.
-    pub load_duration: Duration,
-    /// Tokenizing and its passes, which others may have shared, without any wait.
-    pub eval_duration: Duration,
-    /// Set if some of what the model was taught is out of use.
-    pub notice: Option<String>,
+pub struct BatchItem {
+    /// `None` means the default model.
+    pub model: Option<ModelName>,
+    pub state: Json,
+    pub images: Images,
 }
 
-#[derive(Debug, Clone)]
-pub struct Answered {
-    pub question: Question,
-    pub answer: Answer,
-    pub state_tokens_dropped: usize,
-    /// The characters of the state's text that the model read. With `read_all`, the passage that decided.
-    pub state_chars: Range<usize>,
-    /// Set if cutting made some options read alike.
-    pub cut_options: Option<CutOptions>,
-    pub losses: Losses,
-    /// Set if the choice was narrowed. The question and the answer then hold only the finalists.
-    pub tournament: Option<Tournament>,
-    /// What teaching needs of this state: the base model's, before any head. Never with images.
-    pub features: Option<Features>,
+pub struct Decider {
+    registry: Registry,
+    presets: Presets,
+    answerer: Arc<Answerer>,
+    fitter: Arc<Fitter>,
 }
 
-impl Decision {
-    pub fn state_truncated(&self) -> bool {
-        self.answers
-            .values()
-            .any(|answered| answered.state_tokens_dropped > 0)
+impl Decider {
+    pub(crate) fn new(
+        registry: &Registry,
+        presets: &Presets,
+        answerer: &Arc<Answerer>,
+        fitter: &Arc<Fitter>,
+    ) -> Arc<Self> {
+        Arc::new(Decider {
+            registry: registry.clone(),
+            presets: presets.clone(),
+            answerer: Arc::clone(answerer),
+            fitter: Arc::clone(fitter),
+        })
     }
-}
 
-struct Planned {
-    plan: Plan,
-    images: Vec<ImageSizes>,
-    questions: Questions,
-    duration: Duration,
-}
-
-/// A loaded model, held for as many passes as a request takes.
-pub(crate) struct Seat<'a> {
-    asked: &'a Resolved,
-    target: &'a Resolved,
-    controls: &'a Controls,
-    runner: Lease<RunnerSpec>,
-}
-
-impl Seat<'_> {
-    pub fn load_wait(&self) -> Duration {
-        self.runner.load_wait
-    }
-}
-
-impl Service {
     pub async fn decide(&self, request: DecideRequest) -> Result<Decision, ServiceError> {
-        let asked = self.resolve_refitted(request.model.as_ref()).await?;
+        let asked = self
+            .resolve(request.model.as_ref(), &request.controls)
+            .await?;
         let questions = self.questions(request.ask, &asked).await?;
-        let (target, routing) = self.route(&asked, &request.state)?;
-        self.admit_images(&target, &request.images).await?;
-        let seat = self.seat(&asked, &target, &request.controls).await?;
+        let (target, routing) = self.registry.route(&asked, &request.state)?;
+        self.registry.admit_images(&target, &request.images).await?;
+        let model = self
+            .answerer
+            .lease(&asked, &target, &request.controls)
+            .await?;
         let state = Arc::new(request.state);
+        let decision = model.answer(&state, &request.images, questions).await?;
         Ok(Decision {
             routing,
-            load_duration: seat.load_wait(),
-            ..self
-                .answer(&seat, &state, &request.images, questions)
-                .await?
+            load_duration: model.load_wait(),
+            notice: self.fitter.outdated_notice(&asked),
+            ..decision
         })
     }
 
-    pub(crate) async fn seat<'a>(
+    /// Decides every item, or fails as a whole. Each model is loaded once, for all of its items,
+    /// and they share its passes.
+    ///
+    /// A decision holds a copy of the questions, so `keep` gets each one as it is made, with its
+    /// item's index, and returns what is worth keeping. Those come back in the items' order.
+    pub async fn decide_batch<T>(
         &self,
-        asked: &'a Resolved,
-        target: &'a Resolved,
-        controls: &'a Controls,
-    ) -> Result<Seat<'a>, ServiceError> {
-        let lease = self.lease(target, controls.keep_alive);
-        let runner = match controls.deadline {
-            Some(deadline) => tokio::time::timeout_at(deadline.into(), lease).await,
-            None => Ok(lease.await),
-        };
-        Ok(Seat {
-            asked,
-            target,
-            controls,
-            runner: runner.map_err(|_| ServiceError::DeadlineExceeded)??,
-        })
-    }
-
-    /// One round of questions. The routing and the wait for a load are the caller's to fill in.
-    pub(crate) async fn answer(
-        &self,
-        seat: &Seat<'_>,
-        state: &Arc<Json>,
-        images: &Images,
-        questions: Questions,
-    ) -> Result<Decision, ServiceError> {
-        let (runner, target, controls) = (&seat.runner, seat.target, seat.controls);
-        let budget = Budget {
-            max_len: controls.max_len,
-            head_max_len: controls.head_max_len,
-            read_all: controls.read_all,
-            max_state_tokens: Some(controls.max_state_tokens.unwrap_or(MAX_STATE_TOKENS)),
-        };
-        let (asked, reader) = (&seat.asked.model.manifest, &target.model.manifest);
-        // Heads are fitted on text, and know nothing of what a picture adds.
-        let heads = match images.is_empty() {
-            true => Heads::new(asked, reader, &questions, controls.features),
-            false => Heads::none(reader, &questions),
-        };
-        let planned = self
-            .plan(runner, target, Arc::clone(state), images, questions, budget)
-            .await?;
-        let Planned {
-            mut plan,
-            images,
-            questions,
-            duration,
-        } = planned;
-        plan.ask_for_state_vectors(&heads.needs_vectors(), runner.info.layers);
-        let plan = Arc::new(plan);
-        if controls.whole_state_only && plan.questions().iter().any(|q| q.state_tokens_dropped > 0)
-        {
-            return Err(ServiceError::DoesNotFit {
-                model: target.name.to_string(),
-                cause: Misfit::StateWouldBeCut,
-            });
+        batch: Batch,
+        mut keep: impl FnMut(usize, Decision) -> T,
+    ) -> Result<Vec<T>, ServiceError> {
+        let (controls, mut by_model) = (&batch.controls, IndexMap::new());
+        for (index, item) in batch.items.into_iter().enumerate() {
+            let asked = self.resolve(item.model.as_ref(), controls).await?;
+            let (target, routing) = self.registry.route(&asked, &item.state)?;
+            self.registry.admit_images(&target, &item.images).await?;
+            let names = (asked.name.to_string(), target.name.to_string());
+            let (.., items) = by_model.entry(names).or_insert((asked, target, Vec::new()));
+            items.push((index, Arc::new(item.state), item.images, routing));
         }
-        let pass = runner
-            .run(Arc::clone(&plan), controls, runner.hold())
-            .await?;
 
-        let calibration = [seat.asked, target]
-            .into_iter()
-            .find_map(|resolved| resolved.model.manifest.calibration.as_ref())
-            .unwrap_or(&runner.info.calibration);
-        let read = plan.read(&pass.outputs);
-        if !(read.iter().flat_map(|scores| &scores.logits)).all(|logit| logit.is_finite()) {
-            tracing::error!("{} gave a logit that is not a finite number", target.name);
-            return Err(ServiceError::InferenceFailed);
-        }
-        let count = questions.len();
-        let mut answers = IndexMap::with_capacity(count);
-        for (index, (id, question)) in questions.into_iter().enumerate() {
-            let windows = read.iter().zip(plan.questions()).skip(index).step_by(count);
-            let candidates = windows.map(|(scores, planned)| {
-                let mut answer = Answer {
-                    kind: question.kind(),
-                    probabilities: calibration.probabilities(question.kind(), &scores.logits),
-                    act_probability: scores.act_probability,
-                };
-                let features = heads.apply(index, &question, &mut answer, |stamp| {
-                    let temperature = calibration.temperature(question.kind(), scores.logits.len());
-                    let vectors = planned.state_vectors(&pass.outputs);
-                    Features::new(stamp, &scores.logits, temperature, &vectors)
+        let mut kept = Vec::new();
+        for (asked, target, items) in by_model.into_values() {
+            let questions = &self.questions(batch.ask.clone(), &asked).await?;
+            let model = &self.answerer.lease(&asked, &target, controls).await?;
+            let (mut load_wait, notice) = (model.load_wait(), self.fitter.outdated_notice(&asked));
+            // An item with many options fills passes alone, and its plan is large.
+            let options: usize = questions.values().map(Question::option_count).sum();
+            let in_flight = (PASS_TOKENS / options.max(1)).clamp(1, MAX_ITEMS_IN_FLIGHT);
+            let answers = items
+                .into_iter()
+                .map(|(index, state, images, routing)| async move {
+                    let questions = questions.clone();
+                    let decision = match controls.tournament_group {
+                        Some(group) => model.tournament(&state, &images, questions, group).await?,
+                        None => model.answer(&state, &images, questions).await?,
+                    };
+                    Ok::<_, ServiceError>((index, routing, decision))
                 });
-                let rank = passages::rank(&answer, scores.support);
-                (rank, answer, planned, features)
-            });
-            let deciding = candidates.max_by(|a, b| a.0.total_cmp(&b.0));
-            let (_, answer, planned, features) = deciding.ok_or(ServiceError::Internal)?;
-            answers.insert(
-                id,
-                Answered {
-                    question,
-                    answer,
-                    state_tokens_dropped: planned.state_tokens_dropped,
-                    state_chars: planned.state_chars.clone(),
-                    cut_options: planned.cut_options,
-                    losses: planned.losses.clone(),
-                    tournament: None,
-                    features,
-                },
-            );
+            let mut answers = stream::iter(Vec::from_iter(answers)).buffered(in_flight);
+            while let Some((index, routing, decision)) = answers.try_next().await? {
+                let decision = Decision {
+                    routing,
+                    load_duration: mem::take(&mut load_wait),
+                    notice: notice.clone(),
+                    ..decision
+                };
+                kept.push((index, keep(index, decision)));
+            }
         }
-        Ok(Decision {
-            model: target.name.clone(),
-            routing: None,
-            answers,
-            input_tokens: plan.input_tokens(),
-            state_tokens: plan.state_tokens(),
-            images,
-            load_duration: Duration::ZERO,
-            eval_duration: duration + pass.duration,
-            notice: self.outdated_notice(seat.asked),
-        })
+        kept.sort_by_key(|(index, _)| *index);
+        Ok(kept.into_iter().map(|(_, kept)| kept).collect())
     }
 
-    pub(crate) async fn questions(
+    /// Runs other work that decodes pictures in line with the requests', to bound their memory.
+    pub async fn decode_images<T: Send + 'static>(
         &self,
-        ask: Ask,
-        model: &Resolved,
-    ) -> Result<Questions, ServiceError> {
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, ServiceError> {
+        self.answerer.tokenizers.decode_images(work).await
+    }
+
+    /// A taught model that is being refitted answers once that job has ended.
+    async fn resolve(
+        &self,
+        name: Option<&ModelName>,
+        controls: &Controls,
+    ) -> Result<Resolved, ServiceError> {
+        let model = self.registry.resolve(name)?;
+        controls.within_deadline(self.fitter.refitted(model)).await
+    }
+
+    async fn questions(&self, ask: Ask, model: &Resolved) -> Result<Questions, ServiceError> {
         let parsed = match (ask, &model.model.manifest.questions) {
             (Ask::Questions(questions), _) => Ok(questions),
-            (Ask::Preset(name), _) => parse_questions(&self.preset(name).await?.questions),
+            (Ask::Preset(name), _) => parse_questions(&self.presets.get(name).await?.questions),
             (Ask::Embedded, Some(embedded)) => parse_questions(embedded),
             (Ask::Embedded, None) => Err(vec![Location::field("questions").missing()]),
         };
         parsed.map_err(ServiceError::Invalid)
-    }
-
-    async fn plan(
-        &self,
-        runner: &Lease<RunnerSpec>,
-        target: &Resolved,
-        state: Arc<Json>,
-        images: &Images,
-        questions: Questions,
-        budget: Budget,
-    ) -> Result<Planned, ServiceError> {
-        let turns = match images.is_empty() {
-            true => &self.0.tokenizers,
-            false => &self.0.image_decoders,
-        };
-        let (turn, images) = (Arc::clone(turns).acquire_owned().await, images.clone());
-        let (planner, model) = (Arc::clone(&runner.planner), target.name.to_string());
-        blocking(move || {
-            let (_turn, started) = (turn, Instant::now());
-            let misfit = |cause| ServiceError::DoesNotFit {
-                model: model.clone(),
-                cause,
-            };
-            let pictures = images.decode().map_err(misfit)?;
-            let plan = planner
-                .plan_with_pictures(&state, &pictures, &questions, &budget)
-                .map_err(|cause| misfit(Misfit::new(cause, &questions)))?;
-            let sizes = pictures.iter().zip(plan.picture_sizes());
-            let sizes = sizes.map(|(picture, &read)| ImageSizes {
-                sent: [picture.width(), picture.height()],
-                read,
-            });
-            Ok::<_, ServiceError>(Planned {
-                images: sizes.collect(),
-                plan,
-                questions,
-                duration: started.elapsed(),
-            })
-        })
-        .await
     }
 }

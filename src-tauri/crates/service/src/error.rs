@@ -39,7 +39,7 @@ pub enum ServiceError {
     #[error("{cause}")]
     DoesNotFit { model: String, cause: Misfit },
     #[error(transparent)]
-    Teaching(#[from] crate::TeachError),
+    Teaching(#[from] TeachError),
     #[error(transparent)]
     Store(Arc<StoreError>),
     #[error("Gavel cannot run \"{model}\": {cause}")]
@@ -118,6 +118,28 @@ pub enum Misfit {
     Other(PlanError),
 }
 
+/// Why teaching, or moving a taught model, was refused.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum TeachError {
+    #[error("there are no labels to learn from; label some rows first")]
+    NoLabels,
+    #[error("a label of question \"{0}\" is none of its options")]
+    NoSuchOption(String),
+    #[error("\"{0}\" is a downloaded model; give the taught one another name")]
+    WouldReplaceBase(String),
+    #[error("\"{0}\" has not been taught anything, and only taught models can be exported")]
+    NotTaught(String),
+    #[error("this is not a taught model that this Gavel can read: {0}")]
+    BadFile(&'static str),
+    #[error("it was taught on {0}, which is not here; run `gavel pull {0}`, then import it again")]
+    BaseMissing(String),
+    #[error(
+        "it was taught on other weights than the {0} that is here; get the same {0} as on the \
+         machine that exported it, or teach it again from its labels"
+    )]
+    OtherBase(String),
+}
+
 impl Misfit {
     pub(crate) fn new(error: PlanError, questions: &Questions) -> Self {
         match error {
@@ -148,7 +170,7 @@ impl Misfit {
 }
 
 impl ServiceError {
-    pub(crate) fn not_found(name: &ModelName) -> Self {
+    pub fn not_found(name: &ModelName) -> Self {
         ServiceError::ModelNotFound {
             name: name.to_string(),
             router: None,

@@ -2,7 +2,7 @@
 
 use tokio::sync::broadcast;
 
-use crate::Job;
+use crate::jobs::Job;
 
 /// A listener this far behind is told that it lagged, and reads everything anew.
 const BACKLOG: usize = 256;
@@ -25,13 +25,15 @@ pub enum Event {
 }
 
 #[derive(Clone)]
-pub(crate) struct Events(broadcast::Sender<Event>);
+pub struct Events(broadcast::Sender<Event>);
 
-impl Events {
-    pub fn new() -> Self {
+impl Default for Events {
+    fn default() -> Self {
         Events(broadcast::Sender::new(BACKLOG))
     }
+}
 
+impl Events {
     pub fn emit(&self, event: Event) {
         // It fails only when nobody listens.
         let _ = self.0.send(event);

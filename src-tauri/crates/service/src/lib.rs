@@ -1,55 +1,41 @@
-//! Gavel's use cases: deciding, scheduling, models and jobs. Knows no HTTP.
+//! Deciding, the scheduler, models and jobs. Knows no HTTP.
+//!
+//! [`Service`] only puts the parts together. Each part owns its state, and holds the parts that it
+//! calls.
 
-mod batch;
-mod checks;
-mod create;
+mod answering;
 mod decide;
-mod drafts;
 mod error;
 mod events;
-mod found;
-mod images;
-mod inspector;
+mod fitting;
 mod jobs;
-mod memory;
 mod models;
-mod passages;
-mod placement;
-mod preload;
+mod pool;
 mod presets;
-mod resolve;
+mod registry;
 mod runner;
 mod scheduler;
+mod self_check;
 mod service;
 mod settings;
-mod sheets;
-mod sources;
-mod tasks;
-mod teaching;
-mod tournament;
-mod transfers;
+mod storage;
+pub mod tasks;
 
-pub use batch::{Batch, BatchItem};
-pub use checks::{Machine, SelfCheck, Trial, Verdict};
-pub use create::Recipe;
-pub use decide::{Answered, Ask, Controls, DecideRequest, Decision, MAX_STATE_TOKENS, Priority};
-pub use error::{Misfit, ServiceError};
-pub use events::Event;
-pub use gavel_engine::{CutOptions, Losses, disable_telemetry};
-pub use images::{ImageSizes, Images};
-pub use jobs::{Job, JobKind, JobState, Listener};
-pub use memory::{CpuFallbacks, LoadedModel, Residency};
-pub use models::Shown;
-pub use placement::{Choice, Method};
-pub use resolve::Routing;
+pub use answering::{
+    Answered, Controls, Decision, ImageSizes, Images, MAX_STATE_TOKENS, Tournament, option_places,
+};
+pub use decide::{Ask, Batch, BatchItem, DecideRequest, Decider};
+pub use error::{Misfit, ServiceError, TeachError};
+pub use events::{Event, Events};
+pub use fitting::{Example, Fitted, Fitter, LeftOut, Lesson, Standing};
+pub use gavel_engine::{Compute, CutOptions, Losses, PlanError, disable_telemetry};
+pub use jobs::{Job, JobKind, JobState, Jobs, Lifetime, Listener, Task};
+pub use models::{HubFolder, Models, Recipe, Shown};
+pub use pool::{LoadedModel, ModelPool, Residency};
+pub use presets::Presets;
+pub use registry::{Registry, Resolved, Routing};
+pub use runner::{Choice, CpuFallbacks, Priority};
+pub use self_check::{Machine, SelfCheck, SelfCheckReport, SelfChecks, Trial};
 pub use service::Service;
-pub use sheets::{
-    ColumnLabels, Export, LabelChange, LabelledQuestion, LabelledRow, LabelledRun, PictureSize,
-    ReadProblem, ReviewRow, RowAnswer, RowPage, RowQuery, RowSort, RowStatus, RunRequest, Sheet,
-    SheetRow, SheetRun, SheetState, Tally, Upload,
-};
-pub use sources::HubFolder;
-pub use teaching::{
-    Example, Lesson, QuestionReport, SheetTeaching, Standing, TaughtFile, TeachError, TeachReport,
-};
-pub use tournament::Tournament;
+pub use settings::LiveSettings;
+pub use storage::Storage;

@@ -1,29 +1,37 @@
-//! The built-in presets and the user's.
+//! The built-in presets and the user's, and the app's unsaved work on them.
 
-use gavel_decision::{Location, parse_questions};
+use std::collections::BTreeMap;
+
+use gavel_decision::{Json, Location, parse_questions};
 use gavel_store::{DeletedPreset, ErrorKind, Preset, PresetContent, StoreError};
 use jiff::Timestamp;
 
-use crate::{Event, Service, ServiceError};
+use crate::error::ServiceError;
+use crate::events::Event;
+use crate::storage::Storage;
 
-impl Service {
-    pub async fn presets(&self) -> Result<Vec<Preset>, ServiceError> {
-        self.with_store(|store| store.presets()).await
+#[derive(Clone)]
+pub struct Presets(Storage);
+
+impl Presets {
+    pub(crate) fn new(store: &Storage) -> Self {
+        Presets(store.clone())
     }
 
-    pub async fn preset(&self, name: String) -> Result<Preset, ServiceError> {
-        self.with_store(|store| store.preset(&name)?.ok_or(StoreError::PresetNotFound(name)))
+    pub async fn list(&self) -> Result<Vec<Preset>, ServiceError> {
+        self.0.with(|store| store.presets()).await
+    }
+
+    pub async fn get(&self, name: String) -> Result<Preset, ServiceError> {
+        self.0
+            .with(|store| store.preset(&name)?.ok_or(StoreError::PresetNotFound(name)))
             .await
     }
 
     /// Replaces a namesake, which stays restorable.
-    pub async fn save_preset(
-        &self,
-        name: String,
-        content: PresetContent,
-    ) -> Result<(), ServiceError> {
+    pub async fn save(&self, name: String, content: PresetContent) -> Result<(), ServiceError> {
         parse_questions(&content.questions).map_err(ServiceError::Invalid)?;
-        let saved = self.change_store(Event::Presets, move |store| {
+        let saved = self.0.change(Event::Presets, move |store| {
             store.put_preset(&name, &content)
         });
         saved.await.map_err(|error| match error {
@@ -35,24 +43,38 @@ impl Service {
     }
 
     /// The versions replaced or deleted in the last 30 days, newest first.
-    pub async fn deleted_presets(&self) -> Result<Vec<DeletedPreset>, ServiceError> {
-        self.with_store(|store| store.deleted_presets()).await
+    pub async fn deleted(&self) -> Result<Vec<DeletedPreset>, ServiceError> {
+        self.0.with(|store| store.deleted_presets()).await
     }
 
     /// Brings back the version deleted at that time, or the latest.
-    pub async fn restore_preset(
+    pub async fn restore(
         &self,
         name: String,
         deleted_at: Option<Timestamp>,
     ) -> Result<(), ServiceError> {
-        self.change_store(Event::Presets, move |store| {
-            store.restore_preset(&name, deleted_at)
-        })
-        .await
+        self.0
+            .change(Event::Presets, move |store| {
+                store.restore_preset(&name, deleted_at)
+            })
+            .await
     }
 
-    pub async fn delete_preset(&self, name: String) -> Result<(), ServiceError> {
-        self.change_store(Event::Presets, move |store| store.delete_preset(&name))
+    pub async fn delete(&self, name: String) -> Result<(), ServiceError> {
+        self.0
+            .change(Event::Presets, move |store| store.delete_preset(&name))
             .await
+    }
+
+    pub async fn drafts(&self) -> Result<BTreeMap<String, Json>, ServiceError> {
+        self.0.with(|store| store.drafts()).await
+    }
+
+    /// `None` discards the draft.
+    pub async fn save_draft(&self, name: String, draft: Option<Json>) -> Result<(), ServiceError> {
+        (self
+            .0
+            .with(move |store| store.put_draft(&name, draft.as_ref())))
+        .await
     }
 }

@@ -29,6 +29,13 @@ test('device, precision and memory are in words', () => {
   expect(describeLoaded(loaded)).toBe('CPU · Full (32-bit) precision · 412 MB of memory');
 });
 
+test.each([
+  [['mine:latest'], '412 MB of memory, shared with mine'],
+  [['a:latest', 'b:latest'], '412 MB of memory, shared with 2 other models'],
+])('memory that is shared with %s says so', (others, words) => {
+  expect(describeLoaded({ ...loaded, shares_memory_with: others })).toContain(words);
+});
+
 test('a fall-back is told of only if there was one', () => {
   expect(describeFallback({ fallback_reason: null, cpu_fallbacks: 0 })).toBe('');
   expect(describeFallback({ fallback_reason: null, cpu_fallbacks: 3 })).toContain('3 requests');

@@ -1,6 +1,6 @@
 // A loaded model in words.
 import type { LoadedModel, Model } from '../../api/types';
-import { formatBytes } from '../../lib/format';
+import { formatBytes, shortName } from '../../lib/format';
 
 /** `value` is spelled as the server spells it. */
 export const KEEP_TIMES = [
@@ -35,7 +35,10 @@ function precisionOf({ details }: LoadedModel): (typeof PRECISIONS)[number] | un
 export function describeLoaded(model: LoadedModel): string {
   const precision = describeScheme(model.scheme);
   const device = model.device.toUpperCase();
-  return `${device} · ${precision} precision · ${formatBytes(model.size)} of memory`;
+  const others = model.shares_memory_with ?? [];
+  const sharers = others.length > 1 ? `${others.length} other models` : others.map(shortName)[0];
+  const memory = `${formatBytes(model.size)} of memory${sharers ? `, shared with ${sharers}` : ''}`;
+  return `${device} · ${precision} precision · ${memory}`;
 }
 
 /** Empty unless the processor has had to stand in for the graphics. */

@@ -69,11 +69,11 @@ async fn health(
     State(app): State<App>,
     Extension(HasKey(has_key)): Extension<HasKey>,
 ) -> Reply<Health> {
-    let loaded = app.service.loaded().await;
+    let loaded = app.service.pool.loaded().await;
     let named = || loaded.iter().map(|it| (it.model.name.to_string(), it));
     let residents = OwnResidents {
         models: Residents::new(&app.service, &loaded, ModelName::to_string),
-        schemes: (named().map(|(name, it)| (name, it.method.scheme()))).collect(),
+        schemes: (named().map(|(name, it)| (name, it.compute.scheme()))).collect(),
         fallback_reasons: named()
             .filter_map(|(name, it)| Some((name, it.fallback_reason.clone()?)))
             .collect(),
@@ -86,7 +86,7 @@ async fn health(
 
 impl Residents {
     pub async fn of(service: &Service, name_of: impl Fn(&ModelName) -> String) -> Self {
-        Self::new(service, &service.loaded().await, name_of)
+        Self::new(service, &service.pool.loaded().await, name_of)
     }
 
     fn new(
@@ -96,8 +96,8 @@ impl Residents {
     ) -> Self {
         let mut residents = Residents {
             device: match loaded.first() {
-                Some(first) => first.method.device(),
-                None => service.settings().device.to_string(),
+                Some(first) => first.compute.device(),
+                None => service.settings.get().device.to_string(),
             },
             device_is_preference: loaded.is_empty(),
             ..Residents::default()
@@ -106,7 +106,7 @@ impl Residents {
             let name = name_of(&each.model.name);
             let revision = each.model.manifest.source.clone().map(|from| from.commit);
             residents.revisions.insert(name.clone(), revision);
-            (residents.checkpoint_devices).insert(name.clone(), each.method.device());
+            (residents.checkpoint_devices).insert(name.clone(), each.compute.device());
             let fallbacks = CpuFallbacks {
                 count: each.cpu_fallbacks.count,
                 last_reason: each.cpu_fallbacks.last_reason.clone(),

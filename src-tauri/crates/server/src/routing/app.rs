@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use gavel_service::Service;
+use gavel_sheets::Sheets;
 use gavel_store::{RunningServer, ServerKind, StoreError};
 use tokio_util::sync::CancellationToken;
 
@@ -15,6 +16,7 @@ use crate::listen::sockets::Bound;
 #[derive(Clone)]
 pub(crate) struct App {
     pub service: Service,
+    pub sheets: Sheets,
     pub kind: ServerKind,
     pub token: Arc<OwnerToken>,
     pub listening: Arc<Listening>,
@@ -30,6 +32,7 @@ pub(crate) struct App {
 impl App {
     pub fn new(service: Service, kind: ServerKind, router: fn(&App) -> Router) -> Self {
         App {
+            sheets: Sheets::start(service.clone()),
             service,
             kind,
             token: Arc::new(OwnerToken::new()),
@@ -51,7 +54,7 @@ impl App {
         self.listening.open(bound, router, &self.stopping);
         let address = self.listening.place().url;
         tracing::info!("Gavel {} listens at {address}", gavel_api::VERSION);
-        self.service.store().publish_server(&RunningServer {
+        self.service.store.publish_server(&RunningServer {
             address,
             token: self.token.secret().into(),
             pid: std::process::id(),

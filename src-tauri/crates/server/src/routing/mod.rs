@@ -23,11 +23,11 @@ pub(crate) fn router(routes: Vec<Route>, app: &App) -> Router {
     let rules = routes
         .iter()
         .map(|it| (it.path, it.method.clone(), it.rule));
-    let guard = Guard::new(rules, app.token.clone(), move || service.settings());
+    let guard = Guard::new(rules, app.token.clone(), move || service.settings.get());
     let (service, refused) = (app.service.clone(), app.refused.clone());
     let guard = guard.on_refused_origin(move |origin| {
         if refused.note(origin) {
-            service.announce(Event::Origins);
+            service.events.emit(Event::Origins);
         }
     });
     let add = |router: Router<App>, route: Route| router.route(route.path, route.handler);

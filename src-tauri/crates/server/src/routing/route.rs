@@ -126,7 +126,7 @@ async fn record(
         total_duration: nanos(started.elapsed()),
         error: error.map(|error| Known(error.code)),
     });
-    app.service.announce(Event::Activity);
+    app.service.events.emit(Event::Activity);
     response
 }
 

@@ -11,7 +11,9 @@ use crate::self_check::AUTO;
 const CHECKPOINT: &str = "nli-modernbert";
 
 fn simulate(gavel: &Gavel, fault: Fault) {
-    (gavel.server.service()).use_accelerators(vec![Accelerator::Simulated(fault)]);
+    (gavel.server.service())
+        .self_checks
+        .use_accelerators(vec![Accelerator::Simulated(fault)]);
 }
 
 async fn checked_with(fault: Fault) -> Gavel {

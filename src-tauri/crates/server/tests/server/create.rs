@@ -44,6 +44,34 @@ async fn a_created_model_asks_its_own_questions_and_outlives_its_base() {
 }
 
 #[tokio::test]
+async fn models_on_one_checkpoint_load_it_once_and_unload_one_by_one() {
+    let gavel = Gavel::with(&[("GAVEL_MAX_LOADED_MODELS", "1")]).await;
+    gavel.import("tiny", "laya-en").await;
+    gavel.import("other", "nli-deberta").await;
+    let loaded = async || gavel.get("/api/ps").await.ok()["models"].take();
+    gavel.post("/api/decide", ask("tiny")).await.ok();
+    for model in ["a", "b"] {
+        let recipe = json!({"model": model, "from": "tiny", "description": model});
+        create(&gavel, recipe).await;
+        let reply = gavel.post("/api/decide", ask(model)).await.ok();
+        assert_eq!(reply["load_duration"], 0);
+    }
+    let models = loaded().await;
+    assert_eq!(
+        column(&models, "name"),
+        ["a:latest", "b:latest", "tiny:latest"]
+    );
+    let sharers = json!(["tiny:latest", "b:latest"]);
+    assert_eq!(models[0]["shares_memory_with"], sharers);
+
+    let unload = json!({"model": "tiny", "keep_alive": 0});
+    gavel.post("/api/decide", unload).await.ok();
+    assert_eq!(column(&loaded().await, "name"), ["a:latest", "b:latest"]);
+    gavel.post("/api/decide", ask("other")).await.ok();
+    assert_eq!(column(&loaded().await, "name"), ["other:latest"]);
+}
+
+#[tokio::test]
 async fn doubling_the_temperature_takes_the_root_of_the_odds() {
     let gavel = Gavel::with_model().await;
     let mut yes = Vec::new();

@@ -205,7 +205,7 @@ impl Gavel {
     }
 
     pub fn damage_weights(&self, name: &str) {
-        let store = self.server.service().store();
+        let store = &self.server.service().store;
         let model = store.model(&name.parse().unwrap()).unwrap().unwrap();
         let weights = &store.files(&model.manifest)["model.safetensors"];
         std::fs::remove_file(weights).unwrap();

@@ -48,7 +48,7 @@ impl Gavel {
     }
 
     fn prepared_files(&self) -> Vec<PathBuf> {
-        let prepared = self.server.service().store().models_dir().join("prepared");
+        let prepared = self.server.service().store.models_dir().join("prepared");
         entries(&prepared)
             .iter()
             .flat_map(|it| entries(it))

@@ -1,7 +1,8 @@
 //! Taught models. The tiny checkpoints are random, so whatever they get right, they were taught.
 
 use gavel_decision::Json;
-use gavel_service::{Example, Lesson, TeachReport};
+use gavel_service::{Example, Lesson};
+use gavel_sheets::{TeachReport, Teaching};
 use gavel_store::Manifest;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -39,7 +40,8 @@ async fn teach_rows(gavel: &Gavel, from: &str, rows: Vec<(String, usize)>) -> Te
     }];
     let (name, from) = ("mine".parse().unwrap(), from.parse().unwrap());
     let (service, never) = (gavel.server.service(), CancellationToken::new());
-    let report = service.teach(name, Some(&from), lessons, |_, _| (), &never);
+    let teaching = Teaching(service);
+    let report = teaching.teach(name, Some(&from), lessons, |_, _| (), &never);
     report.await.unwrap()
 }
 
@@ -90,7 +92,7 @@ async fn shown(gavel: &Gavel) -> Value {
 
 /// As if another version of Gavel had taught it.
 fn outdate(gavel: &Gavel) {
-    let (store, name) = (gavel.server.service().store(), "mine".parse().unwrap());
+    let (store, name) = (&gavel.server.service().store, "mine".parse().unwrap());
     let mut manifest = Manifest::clone(&store.model(&name).unwrap().unwrap().manifest);
     manifest.taught[0].basis.layout_version += 1;
     store.put_model(&name, &manifest).unwrap();
@@ -161,6 +163,15 @@ async fn an_outdated_head_refits_from_its_texts_or_gives_way_with_a_notice() {
     assert_eq!(shown(&gavel).await["in_use"], false);
     assert_eq!(native(&gavel, "mine").await, expected);
     assert_eq!(shown(&gavel).await["in_use"], true);
+    let refit = gavel.get("/api/jobs").await.ok()["jobs"][0].take();
+    for (field, value) in [
+        ("kind", "teach"),
+        ("model", "mine:latest"),
+        ("state", "succeeded"),
+    ] {
+        assert_eq!(refit[field], value);
+    }
+    assert_eq!(refit["completed"], 40);
 
     send(gavel.as_owner(Method::DELETE, "/api/saved-texts"))
         .await
@@ -188,9 +199,15 @@ async fn a_taught_router_refits_when_its_target_gets_other_weights() {
     let before = shown(&gavel).await;
     assert_eq!(before["base"], "laya:en");
 
+    // No request has to ask for the refit.
+    let mut changes = gavel.server.service().events.subscribe();
     gavel.import("laya:en", "laya-parallel").await;
+    while shown(&gavel).await["base_digest"] == before["base_digest"] {
+        let _ = tokio::time::timeout(PATIENCE, changes.recv())
+            .await
+            .unwrap();
+    }
     assert!(are_right(&native(&gavel, "mine").await));
-    assert_ne!(shown(&gavel).await["base_digest"], before["base_digest"]);
 }
 
 #[tokio::test]
@@ -239,8 +256,8 @@ async fn a_deleted_model_is_restored_with_its_head_and_texts_after_a_restart() {
         .delete("/api/delete", json!({"model": "mine"}))
         .await
         .ok();
-    let orphan = gavel.server.service().store().put_examples(&[]).unwrap();
-    let examples = gavel.server.service().store().models_dir().join("examples");
+    let orphan = gavel.server.service().store.put_examples(&[]).unwrap();
+    let examples = gavel.server.service().store.models_dir().join("examples");
     gavel.server.shutdown().await;
 
     let gavel = Gavel::at(gavel.home, &[]).await;

@@ -3,7 +3,7 @@ use gavel_store::{Phase, Progress};
 use jiff::Timestamp;
 use uuid::Uuid;
 
-use crate::ServiceError;
+use crate::error::ServiceError;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum JobKind {
@@ -14,6 +14,8 @@ pub enum JobKind {
     /// Answering a sheet. Its progress counts rows.
     Sheet,
     Teach,
+    /// Teaching a model again from the texts that it keeps. It leaves the model's name free.
+    Refit,
 }
 
 #[derive(Debug, Clone)]
@@ -29,7 +31,7 @@ pub enum JobState {
 pub struct Job {
     pub id: String,
     pub kind: JobKind,
-    /// The name that it holds.
+    /// The name that it works on.
     pub model: Option<ModelName>,
     pub state: JobState,
     pub started_at: Timestamp,

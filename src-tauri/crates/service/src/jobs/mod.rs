@@ -3,33 +3,35 @@
 mod job;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use gavel_decision::ModelName;
-use gavel_store::{ErrorKind, Progress};
+use gavel_store::{ErrorKind, Phase, Progress};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::events::Events;
-use crate::{Event, ServiceError};
+use crate::error::ServiceError;
+use crate::tasks::lock;
 pub use job::{Job, JobKind, JobState};
 
 /// How many ended jobs stay listed.
 const HISTORY: usize = 50;
 
+type OnChange = Arc<dyn Fn(Job) + Send + Sync>;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Lifetime {
+pub enum Lifetime {
     Detached,
     /// Cancelled when its last listener leaves.
     WhileHeard,
 }
 
 /// A job, as the code that does it sees it.
-pub(crate) struct Task {
+pub struct Task {
     pub cancel: CancellationToken,
     job: watch::Sender<Job>,
-    events: Events,
+    on_change: OnChange,
     detached: AtomicBool,
     listeners: AtomicUsize,
 }
@@ -40,25 +42,25 @@ pub struct Listener {
     updates: watch::Receiver<Job>,
 }
 
-pub(crate) struct Jobs {
+pub struct Jobs {
     /// Oldest first.
     tasks: Mutex<Vec<Arc<Task>>>,
-    events: Events,
+    on_change: OnChange,
     running: TaskTracker,
     stopping: CancellationToken,
 }
 
 impl Jobs {
-    pub fn new(events: Events) -> Self {
-        Jobs {
+    pub(crate) fn new(on_change: impl Fn(Job) + Send + Sync + 'static) -> Arc<Self> {
+        Arc::new(Jobs {
             tasks: Mutex::default(),
-            events,
+            on_change: Arc::new(on_change),
             running: TaskTracker::new(),
             stopping: CancellationToken::new(),
-        }
+        })
     }
 
-    /// Starts a job that holds the name `model`. A second pull of a name joins the first.
+    /// Starts a job that holds the name `model`. A second pull or refit of a name joins the first.
     pub fn start<F: Future<Output = Result<(), ServiceError>> + Send + 'static>(
         &self,
         kind: JobKind,
@@ -66,19 +68,20 @@ impl Jobs {
         lifetime: Lifetime,
         work: impl FnOnce(Arc<Task>) -> F,
     ) -> Result<Listener, ServiceError> {
-        let mut tasks = self.tasks();
-        ensure_not_moving(&tasks)?;
+        let mut tasks = lock(&self.tasks);
+        if kind != JobKind::Refit {
+            ensure_not_moving(&tasks)?;
+        }
         if kind == JobKind::Move && tasks.iter().any(|task| task.job.borrow().is_running()) {
             return Err(ServiceError::JobsRunning);
         }
-        if let Some(model) = &model
-            && let Some(holder) = tasks.iter().find(|task| task.holds(model))
-        {
-            let held_by = holder.job.borrow().kind;
-            return match (kind, held_by) {
-                (JobKind::Pull, JobKind::Pull) => Ok(holder.listen(lifetime)),
-                _ => Err(ServiceError::NameInUse(model.to_string())),
-            };
+        if let Some(model) = &model {
+            let is_same = |task: &&Arc<Task>| task.works_on(model) == Some(kind);
+            match (kind, tasks.iter().find(is_same)) {
+                (JobKind::Pull | JobKind::Refit, Some(same)) => return Ok(same.listen(lifetime)),
+                (JobKind::Refit, None) => {}
+                _ => ensure_not_held(&tasks, model)?,
+            }
         }
         let ended = |task: &Arc<Task>| !task.job.borrow().is_running();
         let surplus = tasks
@@ -94,7 +97,7 @@ impl Jobs {
         let task = Arc::new(Task {
             cancel: self.stopping.child_token(),
             job: watch::Sender::new(Job::new(kind, model)),
-            events: self.events.clone(),
+            on_change: Arc::clone(&self.on_change),
             detached: AtomicBool::new(false),
             listeners: AtomicUsize::new(0),
         });
@@ -108,28 +111,27 @@ impl Jobs {
     }
 
     pub fn ensure_unused(&self, model: &ModelName) -> Result<(), ServiceError> {
-        let tasks = self.tasks();
+        let tasks = lock(&self.tasks);
         ensure_not_moving(&tasks)?;
-        match tasks.iter().any(|task| task.holds(model)) {
-            true => Err(ServiceError::NameInUse(model.to_string())),
-            false => Ok(()),
-        }
+        ensure_not_held(&tasks, model)
     }
 
+    /// Newest first.
     pub fn list(&self) -> Vec<Job> {
-        self.tasks()
+        lock(&self.tasks)
             .iter()
             .rev()
             .map(|task| task.job.borrow().clone())
             .collect()
     }
 
-    pub fn cancel(&self, id: &str) -> Result<Listener, ServiceError> {
-        let tasks = self.tasks();
-        let task = tasks.iter().find(|task| task.job.borrow().id == id);
+    /// Returns the job once it has ended. A pull keeps its bytes for the next.
+    pub async fn cancel(&self, id: &str) -> Result<Job, ServiceError> {
+        let is_it = |task: &&Arc<Task>| task.job.borrow().id == id;
+        let task = lock(&self.tasks).iter().find(is_it).cloned();
         let task = task.ok_or(ServiceError::JobNotFound)?;
         task.cancel.cancel();
-        Ok(task.listen(Lifetime::WhileHeard))
+        Ok(task.listen(Lifetime::WhileHeard).ended().await)
     }
 
     /// Runs upkeep that is no job. Stopping cancels its token, and waits for it.
@@ -144,14 +146,18 @@ impl Jobs {
         self.stopping.is_cancelled()
     }
 
-    pub async fn stop(&self) {
+    pub(crate) async fn stop(&self) {
         self.stopping.cancel();
         self.running.close();
         self.running.wait().await;
     }
+}
 
-    fn tasks(&self) -> MutexGuard<'_, Vec<Arc<Task>>> {
-        self.tasks.lock().unwrap_or_else(PoisonError::into_inner)
+fn ensure_not_held(tasks: &[Arc<Task>], model: &ModelName) -> Result<(), ServiceError> {
+    let mut kinds = tasks.iter().filter_map(|task| task.works_on(model));
+    match kinds.any(|kind| kind != JobKind::Refit) {
+        true => Err(ServiceError::NameInUse(model.to_string())),
+        false => Ok(()),
     }
 }
 
@@ -168,14 +174,25 @@ impl Task {
         self.update(|job| job.advance(progress));
     }
 
+    /// For a job whose progress counts rows.
+    pub fn report_rows(&self, completed: usize, total: usize) {
+        self.report(Progress {
+            phase: Phase::Writing,
+            blob: None,
+            completed: completed as u64,
+            total: total as u64,
+        });
+    }
+
     pub fn progress(&self) -> Progress {
         self.job.borrow().progress().clone()
     }
 
     /// A cancelled job lets go of its name at once, so that a retry need not wait for it.
-    fn holds(&self, model: &ModelName) -> bool {
+    fn works_on(&self, model: &ModelName) -> Option<JobKind> {
         let job = self.job.borrow();
-        job.is_running() && job.model.as_ref() == Some(model) && !self.cancel.is_cancelled()
+        (job.is_running() && job.model.as_ref() == Some(model) && !self.cancel.is_cancelled())
+            .then_some(job.kind)
     }
 
     fn listen(self: &Arc<Self>, lifetime: Lifetime) -> Listener {
@@ -209,8 +226,7 @@ impl Task {
 
     fn update(&self, change: impl FnOnce(&mut Job)) {
         self.job.send_modify(change);
-        self.events
-            .emit(Event::Job(Box::new(self.job.borrow().clone())));
+        (self.on_change)(self.job.borrow().clone());
     }
 }
 

@@ -3,17 +3,26 @@
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use super::processors::Processors;
-use super::queue::{Compute, Outcome};
+use gavel_engine::Paused;
+
+use super::device::Priority::{self, Background, Interactive};
+use super::device::{BackgroundShare, Device};
+use super::queue::{Executor, Outcome};
 use super::worker::Worker;
-use crate::Priority::{self, Batch, Person};
-use crate::ServiceError;
+use crate::error::ServiceError;
 
 const HOUR: Duration = Duration::from_secs(3600);
 /// Only a broken test waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// A row is a word, with a token for each letter. Its output is the word in capitals.
+/// The background's share goes by the clock, so `device.rs` tests it on a simulated one.
+const NEVER_DUE: BackgroundShare = BackgroundShare {
+    one_in: u32::MAX,
+    grace: Duration::ZERO,
+};
+
+/// A row is a word, with a token for each letter. Its output is the word in capitals. It pauses at
+/// each hyphen.
 struct Fake(mpsc::Sender<Running>);
 
 /// A pass that ends when this is dropped.
@@ -22,7 +31,7 @@ struct Running {
     _end: mpsc::Sender<()>,
 }
 
-impl Compute for Fake {
+impl Executor for Fake {
     type Plan = Vec<&'static str>;
     type Row = &'static str;
     type Output = String;
@@ -36,10 +45,20 @@ impl Compute for Fake {
         row.len()
     }
 
-    fn run(&mut self, rows: &[Self::Row]) -> Result<Vec<String>, ServiceError> {
+    fn size(plan: &Self::Plan) -> usize {
+        plan.concat().len()
+    }
+
+    fn run_pass(
+        &mut self,
+        rows: &[Self::Row],
+        resume: Option<Paused>,
+    ) -> Result<Result<Vec<String>, Paused>, ServiceError> {
+        let all = rows.join(" ");
+        let piece = resume.map_or(0, |paused| *paused.0.downcast().unwrap());
         let (end, ended) = mpsc::channel();
         let running = Running {
-            rows: rows.join(" "),
+            rows: all.split('-').nth(piece).unwrap().into(),
             _end: end,
         };
         drop(self.0.send(running));
@@ -48,7 +67,10 @@ impl Compute for Fake {
         if rows.contains(&"fail") {
             return Err(ServiceError::InferenceFailed);
         }
-        Ok(rows.iter().map(|row| row.to_uppercase()).collect())
+        if piece < all.matches('-').count() {
+            return Ok(Err(Paused(Box::new(piece + 1))));
+        }
+        Ok(Ok(rows.iter().map(|row| row.to_uppercase()).collect()))
     }
 }
 
@@ -57,13 +79,13 @@ struct Rig {
     // Dropped first, which ends every pass that a failed test leaves behind.
     passes: mpsc::Receiver<Running>,
     models: [Worker<Fake>; 2],
-    processors: Arc<Processors>,
+    processors: Arc<Device>,
 }
 
 impl Rig {
     fn new(threads: [Option<usize>; 2]) -> Self {
         let (started, passes) = mpsc::channel();
-        let processors = Processors::new(2);
+        let processors = Device::new(2, NEVER_DUE);
         let start = |threads| Worker::start(Fake(started.clone()), processors.clone(), threads);
         Self {
             passes,
@@ -75,7 +97,7 @@ impl Rig {
     /// With a pass of the first model under way.
     fn busy() -> (Self, Running) {
         let rig = Self::new([None; 2]);
-        let request = rig.ask(0, Person, "first");
+        let request = rig.ask(0, Interactive, "first");
         let running = rig.next("first");
         drop(request);
         (rig, running)
@@ -122,7 +144,7 @@ async fn answer(request: impl Future<Output = Outcome<Fake>>) -> String {
 #[tokio::test]
 async fn waiting_requests_share_passes_within_the_budget() {
     let (rig, running) = Rig::busy();
-    let requests = ["aa bb", "ccc", "dddd", "eee", ""].map(|rows| rig.ask(0, Person, rows));
+    let requests = ["aa bb", "ccc", "dddd", "eee", ""].map(|rows| rig.ask(0, Interactive, rows));
     rig.then(running, &["aa bb ccc eee", "dddd"]);
     for (request, expected) in requests
         .into_iter()
@@ -135,42 +157,73 @@ async fn waiting_requests_share_passes_within_the_budget() {
 #[tokio::test]
 async fn a_row_over_the_budget_runs_alone() {
     let (rig, running) = Rig::busy();
-    let _requests = ["a", "overthebudget b", "cccccccccc"].map(|rows| rig.ask(0, Person, rows));
-    rig.then(running, &["a", "overthebudget", "cccccccccc", "b"]);
+    let _requests =
+        ["a", "overthebudget b", "cccccccccc"].map(|rows| rig.ask(0, Interactive, rows));
+    rig.then(running, &["a", "cccccccccc", "overthebudget", "b"]);
 }
 
 #[tokio::test]
 async fn a_small_request_waits_for_one_pass_of_a_huge_one() {
     let rig = Rig::new([None; 2]);
-    let huge = rig.ask(0, Person, "aaaaa bbbbb ccccc ddddd eeeee");
+    let huge = rig.ask(0, Interactive, "aaaaa bbbbb ccccc ddddd eeeee");
     let running = rig.next("aaaaa bbbbb");
-    let small = rig.ask(0, Person, "s");
+    let small = rig.ask(0, Interactive, "s");
     rig.then(running, &["s", "ccccc ddddd", "eeeee"]);
     assert_eq!(answer(small).await, "S");
     assert_eq!(answer(huge).await, "AAAAA BBBBB CCCCC DDDDD EEEEE");
 }
 
 #[tokio::test]
+async fn a_small_request_goes_ahead_of_any_number_of_huge_ones() {
+    let (rig, running) = Rig::busy();
+    let _huge = [(); 60].map(|()| rig.ask(0, Interactive, "hhhhh hhhhh hhhhh"));
+    let _small = rig.ask(0, Interactive, "s");
+    rig.then(running, &["s", "hhhhh hhhhh"]);
+}
+
+#[tokio::test]
+async fn small_requests_cannot_starve_a_huge_one() {
+    let (rig, running) = Rig::busy();
+    let _huge = rig.ask(0, Interactive, "aaaaaaaaaa bbbbbbbbbb");
+    let _small = [(); 9].map(|()| rig.ask(0, Interactive, "ssssssssss"));
+    let four = ["ssssssssss"; 4];
+    let passes = [&four[..], &["aaaaaaaaaa"], &four, &["bbbbbbbbbb"]];
+    rig.then(running, &passes.concat());
+}
+
+#[tokio::test]
+async fn a_small_request_goes_between_a_rows_pieces_and_its_like_waits() {
+    let rig = Rig::new([None; 2]);
+    let first = rig.ask(0, Interactive, "aaaaa-bbbbb-ccccc");
+    let running = rig.next("aaaaa");
+    let _like = rig.ask(0, Interactive, "xxxxxxxx-yyyyyyyy");
+    let _small = rig.ask(0, Interactive, "s");
+    let passes = ["s", "bbbbb", "ccccc", "xxxxxxxx", "yyyyyyyy"];
+    rig.then(running, &passes);
+    assert_eq!(answer(first).await, "AAAAA-BBBBB-CCCCC");
+}
+
+#[tokio::test]
 async fn a_request_stops_and_frees_its_model_once_its_client_has_left() {
     let (rig, hold) = (Rig::new([None; 2]), Arc::new(()));
     let rows = vec!["aaaaaaaaaa", "b"];
-    let huge = rig.models[0].run(rows, Person, None, Box::new(hold.clone()));
+    let huge = rig.models[0].run(rows, Interactive, None, Box::new(hold.clone()));
     let running = rig.next("aaaaaaaaaa");
-    drop((huge, rig.ask(0, Person, "unstarted")));
-    let _later = rig.ask(0, Batch, "later");
+    drop((huge, rig.ask(0, Interactive, "unstarted")));
+    let _later = rig.ask(0, Background, "later");
     assert_eq!(Arc::strong_count(&hold), 2);
     rig.then(running, &["later"]);
     assert_eq!(Arc::strong_count(&hold), 1);
 }
 
 #[tokio::test]
-async fn a_person_goes_ahead_of_a_batch_jobs_next_pass_and_does_not_carry_its_rows() {
+async fn a_person_goes_ahead_of_a_background_jobs_next_pass_and_does_not_carry_its_rows() {
     let rig = Rig::new([None; 2]);
-    let job = rig.ask(0, Batch, "aaaaaaaaaa b");
+    let job = rig.ask(0, Background, "aaaaaaaaaa b");
     let running = rig.next("aaaaaaaaaa");
-    let _other_job = rig.ask(0, Batch, "c");
-    let _person = rig.ask(0, Person, "pppppp qqqqqq");
-    rig.then(running, &["pppppp", "qqqqqq", "c b"]);
+    let _other_job = rig.ask(0, Background, "c");
+    let _person = rig.ask(0, Interactive, "pppppp qqqqqq");
+    rig.then(running, &["pppppp", "qqqqqq", "c", "b"]);
     assert_eq!(answer(job).await, "AAAAAAAAAA B");
 }
 
@@ -178,7 +231,7 @@ async fn a_person_goes_ahead_of_a_batch_jobs_next_pass_and_does_not_carry_its_ro
 async fn a_failed_pass_fails_only_the_request_that_is_to_blame() {
     for bad in ["fail", "panic"] {
         let (rig, running) = Rig::busy();
-        let [before, guilty, after] = ["a", bad, "b c"].map(|rows| rig.ask(0, Person, rows));
+        let [before, guilty, after] = ["a", bad, "b c"].map(|rows| rig.ask(0, Interactive, rows));
         rig.then(running, &[&format!("a {bad} b c"), "a", bad, "b c"]);
         assert_eq!(answer(before).await, "A");
         assert!(matches!(guilty.await, Err(ServiceError::InferenceFailed)));
@@ -189,7 +242,7 @@ async fn a_failed_pass_fails_only_the_request_that_is_to_blame() {
 #[tokio::test(start_paused = true)]
 async fn a_deadline_is_for_the_start_of_the_first_pass() {
     let rig = Rig::new([None; 2]);
-    let by = |deadline, rows| rig.models[0].run(rows, Person, Some(deadline), Box::new(()));
+    let by = |deadline, rows| rig.models[0].run(rows, Interactive, Some(deadline), Box::new(()));
     let past = by(Instant::now(), vec!["past"]).await;
     assert!(matches!(past, Err(ServiceError::DeadlineExceeded)));
 
@@ -205,9 +258,9 @@ async fn a_deadline_is_for_the_start_of_the_first_pass() {
 fn busy_models_take_turns() {
     for threads in [[None; 2], [Some(1), Some(2)], [Some(9), Some(1)]] {
         let rig = Rig::new(threads);
-        let _first = rig.ask(0, Person, "aaaaaa bbbbbb cccccc");
+        let _first = rig.ask(0, Interactive, "aaaaaa bbbbbb cccccc");
         let running = rig.next("aaaaaa");
-        let _second = rig.ask(1, Person, "xxxxxx yyyyyy");
+        let _second = rig.ask(1, Interactive, "xxxxxx yyyyyy");
         rig.until_a_model_waits();
         rig.then(running, &["xxxxxx", "bbbbbb", "yyyyyy", "cccccc"]);
     }
@@ -216,22 +269,22 @@ fn busy_models_take_turns() {
 #[test]
 fn models_run_side_by_side_if_their_threads_leave_room() {
     let rig = Rig::new([Some(1); 2]);
-    let _first = rig.ask(0, Batch, "a");
+    let _first = rig.ask(0, Background, "a");
     let _running = rig.next("a");
-    let _second = rig.ask(1, Batch, "b");
+    let _second = rig.ask(1, Background, "b");
     rig.next("b");
 }
 
 #[test]
-fn a_person_goes_ahead_of_another_models_batch_job() {
+fn a_person_goes_ahead_of_another_models_background_job() {
     let rig = Rig::new([None; 2]);
-    let _first = rig.ask(0, Person, "pppppp qqqqqq rrrrrr");
+    let _first = rig.ask(0, Interactive, "pppppp qqqqqq rrrrrr");
     let running = rig.next("pppppp");
-    let _job = rig.ask(1, Batch, "job");
+    let _job = rig.ask(1, Background, "job");
     rig.until_a_model_waits();
     drop(running);
     let running = rig.next("qqqqqq");
     // The waiting model's claim rises with its queue.
-    let _second = rig.ask(1, Person, "late");
+    let _second = rig.ask(1, Interactive, "late");
     rig.then(running, &["late", "rrrrrr", "job"]);
 }

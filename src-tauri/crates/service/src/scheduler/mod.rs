@@ -1,6 +1,6 @@
 //! Decides which models are in memory. One task owns that state, and everything else messages it.
 
-mod owner;
+mod state;
 #[cfg(test)]
 mod tests;
 
@@ -13,22 +13,42 @@ use gavel_decision::KeepAlive;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
-use crate::ServiceError;
+use crate::error::ServiceError;
 
-/// Something that can be brought into memory. Tests use one without weights.
+/// A model that can be brought into memory. Tests use one without weights.
 pub(crate) trait Loadable: Clone + Send + 'static {
-    /// Equal keys share one model in memory.
-    type Key: Clone + Eq + Hash + Send;
+    /// Models with equal ones share one load.
+    type Checkpoint: Clone + Eq + Hash + Send + Sync;
+    type Device: Copy + Eq + Send;
     /// Dropping it gives its memory back, and may block.
-    type Model: Send + Sync;
+    type Loaded: Send + Sync;
 
-    fn key(&self) -> Self::Key;
-    /// May block.
-    fn load(&self) -> Result<Self::Model, ServiceError>;
+    /// Tells the models of one checkpoint apart. Each has its own `keep_alive`.
+    fn digest(&self) -> &str;
+    fn checkpoint(&self) -> Self::Checkpoint;
+    fn bytes(loaded: &Self::Loaded) -> Vec<(Self::Device, u64)>;
+    /// May block. `held` gives the bytes that unloading every other checkpoint would free.
+    fn load(
+        &self,
+        held: &dyn Fn(Self::Device) -> u64,
+    ) -> Result<Self::Loaded, LoadFailure<Self::Device>>;
+}
+
+pub(crate) enum LoadFailure<Device> {
+    /// It is tried again once other checkpoints have given that much back.
+    NoRoom(Shortfall<Device>),
+    Failed(ServiceError),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Shortfall<Device> {
+    pub device: Device,
+    pub bytes: u64,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Limits {
+    /// Checkpoints, however many models each serves.
     pub max_loaded: usize,
     /// Requests waiting or running, over all models.
     pub max_queue: usize,
@@ -45,14 +65,14 @@ pub(crate) enum Expiry {
 pub(crate) struct Snapshot<L: Loadable> {
     /// As it was last asked for.
     pub spec: L,
-    pub model: Arc<L::Model>,
+    pub loaded: Arc<L::Loaded>,
     pub expiry: Expiry,
 }
 
 /// The use of a loaded model. It stays loaded until this and every [`Hold`] of it is dropped.
 pub(crate) struct Lease<L: Loadable> {
     // Dropped before `hold`, so that the scheduler's reference is the last.
-    model: Arc<L::Model>,
+    loaded: Arc<L::Loaded>,
     hold: Hold,
     /// Zero if the model was in memory.
     pub load_wait: Duration,
@@ -65,17 +85,18 @@ pub(crate) struct Hold {
 }
 
 struct Release<L: Loadable> {
-    key: L::Key,
-    owner: mpsc::UnboundedSender<Message<L>>,
+    key: Key<L>,
+    inbox: mpsc::UnboundedSender<Message<L>>,
 }
 
+type Key<L> = (<L as Loadable>::Checkpoint, String);
 type Selector<L> = Box<dyn Fn(&L) -> bool + Send>;
 type Reply<L> = oneshot::Sender<Result<Lease<L>, ServiceError>>;
 
 enum Message<L: Loadable> {
     Acquire(L, KeepAlive, Reply<L>),
-    Release(L::Key),
-    Loaded(Result<L::Model, ServiceError>),
+    Release(Key<L>),
+    Loaded(Result<L::Loaded, LoadFailure<L::Device>>),
     /// A dropped model has given its memory back.
     Freed,
     /// The reply comes once the models that were idle are gone.
@@ -86,16 +107,16 @@ enum Message<L: Loadable> {
 
 pub(crate) struct Scheduler<L: Loadable> {
     // Unbounded, because `max_queue` bounds the requests and a release must never wait.
-    owner: mpsc::UnboundedSender<Message<L>>,
+    inbox: mpsc::UnboundedSender<Message<L>>,
 }
 
-impl<L: Loadable<Key: Sync>> Scheduler<L> {
+impl<L: Loadable> Scheduler<L> {
     /// `on_change` is called when a model loads, unloads, or turns busy or idle.
     pub fn start(limits: Limits, on_change: impl Fn() + Send + 'static) -> Self {
-        let (owner, inbox) = mpsc::unbounded_channel();
-        let state = owner::Owner::new(limits, owner.downgrade(), Box::new(on_change));
-        tokio::spawn(state.run(inbox));
-        Scheduler { owner }
+        let (inbox, messages) = mpsc::unbounded_channel();
+        let state = state::State::new(limits, inbox.downgrade(), Box::new(on_change));
+        tokio::spawn(state.run(messages));
+        Scheduler { inbox }
     }
 
     /// Waits until the model is in memory. `keep_alive` counts from when it is next idle.
@@ -116,13 +137,19 @@ impl<L: Loadable<Key: Sync>> Scheduler<L> {
     }
 
     pub fn set_limits(&self, limits: Limits) {
-        let _ = self.owner.send(Message::SetLimits(limits));
+        let _ = self.inbox.send(Message::SetLimits(limits));
     }
 
     async fn ask<T>(&self, message: impl FnOnce(oneshot::Sender<T>) -> Message<L>) -> Option<T> {
         let (reply, answer) = oneshot::channel();
-        self.owner.send(message(reply)).ok()?;
+        self.inbox.send(message(reply)).ok()?;
         answer.await.ok()
+    }
+}
+
+impl<Device> From<ServiceError> for LoadFailure<Device> {
+    fn from(error: ServiceError) -> Self {
+        LoadFailure::Failed(error)
     }
 }
 
@@ -133,15 +160,15 @@ impl<L: Loadable> Lease<L> {
 }
 
 impl<L: Loadable> Deref for Lease<L> {
-    type Target = L::Model;
+    type Target = L::Loaded;
 
     fn deref(&self) -> &Self::Target {
-        &self.model
+        &self.loaded
     }
 }
 
 impl<L: Loadable> Drop for Release<L> {
     fn drop(&mut self) {
-        let _ = self.owner.send(Message::Release(self.key.clone()));
+        let _ = self.inbox.send(Message::Release(self.key.clone()));
     }
 }

@@ -5,8 +5,8 @@ use gavel_decision::KeepAlive;
 use tokio::task::JoinHandle;
 use tokio::time::{advance, sleep};
 
-use super::{Expiry, Lease, Limits, Loadable, Scheduler};
-use crate::ServiceError;
+use super::{Expiry, Lease, Limits, LoadFailure, Loadable, Scheduler, Shortfall};
+use crate::error::ServiceError;
 
 const MINUTE: Duration = Duration::from_secs(60);
 const FOREVER: KeepAlive = KeepAlive::Forever;
@@ -15,6 +15,10 @@ const FOREVER: KeepAlive = KeepAlive::Forever;
 #[derive(Clone, Default)]
 struct Log(Arc<Mutex<Vec<String>>>);
 
+/// The bytes of each device.
+const MEMORY: u64 = 10;
+
+/// `a.x` is a model of the checkpoint `a`. `a7` takes 7 bytes, and `A7` takes them on a GPU.
 #[derive(Clone)]
 struct Fake {
     name: &'static str,
@@ -25,19 +29,38 @@ struct Fake {
 
 struct FakeModel(&'static str, Log);
 
-impl Loadable for Fake {
-    type Key = &'static str;
-    type Model = FakeModel;
+fn footprint(checkpoint: &str) -> (bool, u64) {
+    let on_gpu = checkpoint.starts_with(char::is_uppercase);
+    (on_gpu, checkpoint[1..].parse().unwrap_or(0))
+}
 
-    fn key(&self) -> &'static str {
+impl Loadable for Fake {
+    type Checkpoint = &'static str;
+    type Device = bool;
+    type Loaded = FakeModel;
+
+    fn digest(&self) -> &str {
         self.name
     }
 
-    fn load(&self) -> Result<FakeModel, ServiceError> {
+    fn checkpoint(&self) -> &'static str {
+        self.name.split('.').next().unwrap()
+    }
+
+    fn bytes(loaded: &FakeModel) -> Vec<(bool, u64)> {
+        vec![footprint(loaded.0)]
+    }
+
+    fn load(&self, held: &dyn Fn(bool) -> u64) -> Result<FakeModel, LoadFailure<bool>> {
         drop(self.gate.read());
         assert_ne!(self.name, "panics");
-        self.log.0.lock().unwrap().push(format!("+{}", self.name));
-        Ok(FakeModel(self.name, self.log.clone()))
+        let (name, (device, needed)) = (self.checkpoint(), footprint(self.checkpoint()));
+        match (held(device) + needed).saturating_sub(MEMORY) {
+            0 => self.log.0.lock().unwrap().push(format!("+{name}")),
+            _ if needed > MEMORY => return Err(ServiceError::OutOfMemory(name.into()).into()),
+            bytes => return Err(LoadFailure::NoRoom(Shortfall { device, bytes })),
+        }
+        Ok(FakeModel(name, self.log.clone()))
     }
 }
 
@@ -211,4 +234,64 @@ async fn a_load_that_panics_fails_alone() {
     let (broken, fine) = tokio::join!(bench.lease("panics", FOREVER), bench.lease("a", FOREVER));
     assert!(matches!(broken, Err(ServiceError::Internal)));
     assert!(fine.is_ok());
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_models_of_a_checkpoint_share_one_load_and_count_once() {
+    let bench = Bench::new(1, 9);
+    let both = tokio::join!(bench.lease("a.x", FOREVER), bench.lease("a.y", FOREVER));
+    drop((both.0.unwrap(), both.1.unwrap()));
+    let third = bench.lease("a.z", FOREVER).await.unwrap();
+    assert_eq!(third.load_wait, Duration::ZERO);
+    drop(third);
+    assert_eq!(bench.scheduler.list().await.len(), 3);
+    bench.lease("b", FOREVER).await.unwrap();
+    assert_eq!(bench.history().await, "+a -a +b");
+    assert_eq!(bench.scheduler.list().await.len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_checkpoint_stays_until_the_last_of_its_models_goes() {
+    let bench = Bench::new(3, 9);
+    bench
+        .lease("a.x", KeepAlive::For(2 * MINUTE))
+        .await
+        .unwrap();
+    bench.lease("a.y", KeepAlive::ZERO).await.unwrap();
+    bench.lease("a.z", FOREVER).await.unwrap();
+    bench.scheduler.unload(|spec| spec.name == "a.z").await;
+    sleep(MINUTE).await;
+    assert_eq!(bench.history().await, "+a");
+    sleep(MINUTE).await;
+    assert_eq!(bench.history().await, "+a -a");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_load_takes_the_memory_of_as_few_idle_checkpoints_on_its_device_as_it_must() {
+    let bench = Bench::new(9, 9);
+    bench.lease("G9", FOREVER).await.unwrap();
+    let _busy = bench.lease("a2", FOREVER).await.unwrap();
+    for name in ["b2", "c2.x", "d2", "e2", "c2.y", "f4"] {
+        bench.lease(name, FOREVER).await.unwrap();
+    }
+    assert_eq!(bench.history().await, "+G9 +a2 +b2 +c2 +d2 +e2 -b2 -d2 +f4");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_load_waits_for_the_memory_of_a_busy_checkpoint() {
+    let bench = Bench::new(9, 9);
+    let busy = bench.lease("a7", FOREVER).await.unwrap();
+    let waiting = bench.send("b7").await;
+    assert_eq!(bench.history().await, "+a7");
+    drop(busy);
+    waiting.await.unwrap().unwrap();
+    assert_eq!(bench.history().await, "+a7 -a7 +b7");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_model_that_can_never_fit_unloads_nothing() {
+    let bench = Bench::new(9, 9);
+    bench.lease("a7", FOREVER).await.unwrap();
+    assert!(bench.lease("b11", FOREVER).await.is_err());
+    assert_eq!(bench.history().await, "+a7");
 }

@@ -145,6 +145,6 @@ async fn decide(
         }
         LayaResponse::new(&asked.questions, &decision, asked.gate.as_ref(), routing)
     };
-    let results = service.decide_batch(batch, keep).await?;
+    let results = service.decider.decide_batch(batch, keep).await?;
     Ok(Decided { results, ..decided })
 }

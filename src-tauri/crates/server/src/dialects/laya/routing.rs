@@ -94,7 +94,7 @@ pub(super) fn pin(
     if let Some(checkpoint) = checkpoints.find(own_repo.unwrap_or(&name)) {
         return Ok(Some(Pin::Checkpoint(checkpoint.clone())));
     }
-    if let Some(local) = (sent.parse().ok()).filter(|local| service.has_model(local)) {
+    if let Some(local) = (sent.parse().ok()).filter(|local| service.registry.has_model(local)) {
         return Ok(Some(Pin::Local(local)));
     }
     if name != BUNDLE_REPO && (name.contains(['/', '\\']) || name.starts_with(['.', '~'])) {
@@ -140,10 +140,11 @@ impl Router<'_> {
             by_language(detection.insert(Detection::of(state)), &checkpoints.default)
         });
         let chosen = checkpoints.find(name);
-        let (model, routing) = match chosen.filter(|it| self.service.has_model(&it.model)) {
+        let (model, routing) = match chosen.filter(|it| self.service.registry.has_model(&it.model))
+        {
             Some(chosen) => to(chosen, reason),
             None => {
-                let default = self.service.default_model();
+                let default = self.service.registry.default_model();
                 let reason =
                     format!("{reason}; {name} is not installed, so the default model answers");
                 self.to_local(&default.ok_or(ServiceError::NoDefaultModel)?, reason)?
@@ -188,7 +189,14 @@ impl Router<'_> {
         name: &ModelName,
         reason: String,
     ) -> Result<(ModelName, LayaRouting), ServiceError> {
-        let source = self.service.show(name)?.model.manifest.source.clone();
+        let source = self
+            .service
+            .models
+            .show(name)?
+            .model
+            .manifest
+            .source
+            .clone();
         let local = Checkpoint {
             name: self.config.checkpoints.name_of(name),
             repo: source.map_or_else(|| name.to_string(), |source| source.repo),

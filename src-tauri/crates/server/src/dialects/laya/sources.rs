@@ -91,9 +91,9 @@ impl Sources {
         let named: IndexSet<_> = self.listed.iter().chain(&self.also_named).collect();
         for model in named {
             let fetched = match self.origins.get(model) {
-                Some(Origin::Folder(folder)) => service.ensure_imported(model, folder).await,
-                Some(Origin::Hub(from)) => service.ensure_pulled(model, Some(from)).await,
-                None => service.ensure_pulled(model, None).await,
+                Some(Origin::Folder(folder)) => service.models.ensure_imported(model, folder).await,
+                Some(Origin::Hub(from)) => service.models.ensure_pulled(model, Some(from)).await,
+                None => service.models.ensure_pulled(model, None).await,
             };
             fetched.map_err(|cause| StartError::LayaCheckpoint {
                 name: checkpoints.name_of(model),
@@ -102,7 +102,7 @@ impl Sources {
         }
         // One that is here from an earlier start can answer too.
         for checkpoint in &checkpoints.all {
-            if let Some(local) = service.store().model(&checkpoint.model)? {
+            if let Some(local) = service.store.model(&checkpoint.model)? {
                 self.check_digests(&checkpoint.name, &local, checkpoints)?;
             }
         }

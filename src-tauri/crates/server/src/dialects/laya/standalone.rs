@@ -26,7 +26,7 @@ pub(crate) async fn prepare(options: LayaOptions, app: &App) -> Result<Router, S
     let (service, checkpoints) = (&app.service, &options.config.checkpoints);
     options.sources.fetch(service, checkpoints).await?;
     for model in options.sources.listed.iter().filter(|_| options.preload) {
-        let loaded = service.load(Some(model), None).await;
+        let loaded = service.pool.load(Some(model), None).await;
         loaded.map_err(|cause| StartError::LayaCheckpoint {
             name: checkpoints.name_of(model),
             cause,
@@ -38,7 +38,7 @@ pub(crate) async fn prepare(options: LayaOptions, app: &App) -> Result<Router, S
     tokio::spawn(app.stopping.clone().run_until_cancelled_owned(unloading));
 
     let mut routes = routes_at(PATHS, &dialect);
-    if service.settings().api_key.is_none() {
+    if service.settings.get().api_key.is_none() {
         let mut api = openapi::describe(routes_at(PATHS, &dialect));
         describe_errors(&mut api, "/");
         api.servers = options.root_path.map(|path| vec![Server::new(path)]);
@@ -50,7 +50,7 @@ pub(crate) async fn prepare(options: LayaOptions, app: &App) -> Result<Router, S
 async fn unload_when_idle(dialect: Arc<Dialect>, service: Service) {
     while let Some(limit) = dialect.config.idle_unload {
         dialect.admission.idle_for(limit).await;
-        service.unload_all().await;
+        service.pool.unload_all().await;
     }
 }
 

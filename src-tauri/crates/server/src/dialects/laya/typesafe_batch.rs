@@ -114,7 +114,7 @@ async fn decide(
             answers: answers::render(decision.answers, false),
         }
     };
-    let results = app.service.decide_batch(batch, keep).await?;
+    let results = app.service.decider.decide_batch(batch, keep).await?;
     let total_usage = TokenCounts::new(input_tokens);
     let response = BatchResponse {
         results,

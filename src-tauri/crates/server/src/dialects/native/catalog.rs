@@ -20,6 +20,7 @@ pub(super) fn routes() -> Vec<Route> {
 async fn catalog(State(app): State<App>) -> Reply<Catalog> {
     let models = app
         .service
+        .registry
         .catalog()
         .map(|(entry, installed)| CatalogModel {
             name: entry.name.clone(),

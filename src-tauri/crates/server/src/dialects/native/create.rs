@@ -108,7 +108,11 @@ async fn create(
     State(app): State<App>,
     Body(request): Body<Creation>,
 ) -> Result<Response, ApiError> {
-    let model = app.service.create(request.model, request.recipe).await?;
+    let model = app
+        .service
+        .models
+        .create(request.model, request.recipe)
+        .await?;
     if request.stream == Some(false) {
         return Ok(Reply(StatusLine::success()).into_response());
     }
@@ -131,6 +135,7 @@ async fn create(
 async fn copy(State(app): State<App>, Body(request): Body<CopyRequest>) -> Result<(), ApiError> {
     Ok(app
         .service
+        .models
         .copy(&request.source, request.destination)
         .await?)
 }

@@ -109,11 +109,11 @@ async fn decide(
     let Some(state) = request.state else {
         let response = match keep_alive {
             Some(KeepAlive::ZERO) => bare(
-                app.service.unload(model.as_ref()).await?,
+                app.service.pool.unload(model.as_ref()).await?,
                 DoneReason::Unload,
             ),
             _ => bare(
-                app.service.load(model.as_ref(), keep_alive).await?,
+                app.service.pool.load(model.as_ref(), keep_alive).await?,
                 DoneReason::Load,
             ),
         };

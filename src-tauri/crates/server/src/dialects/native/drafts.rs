@@ -31,10 +31,14 @@ impl FromFields for DraftRequest {
 }
 
 async fn list(State(app): State<App>) -> Result<Reply<Drafts>, ApiError> {
-    let drafts = app.service.drafts().await?;
+    let drafts = app.service.presets.drafts().await?;
     Ok(Reply(Drafts { drafts }))
 }
 
 async fn save(State(app): State<App>, Body(request): Body<DraftRequest>) -> Result<(), ApiError> {
-    Ok(app.service.save_draft(request.name, request.draft).await?)
+    Ok(app
+        .service
+        .presets
+        .save_draft(request.name, request.draft)
+        .await?)
 }

@@ -37,7 +37,7 @@ fn replaces(event: &ServerEvent, earlier: &ServerEvent) -> bool {
 }
 
 async fn events(State(app): State<App>) -> impl IntoResponse {
-    let batches = stream::unfold(app.service.subscribe(), async |mut changes| {
+    let batches = stream::unfold(app.service.events.subscribe(), async |mut changes| {
         Some((next_batch(&mut changes).await?, changes))
     });
     let events = stream::iter([ServerEvent::Ready])

@@ -43,7 +43,7 @@ fn preset(preset: gavel_store::FoundPreset) -> FoundPreset {
 }
 
 async fn found(State(App { service, .. }): State<App>) -> Result<Reply<Found>, ApiError> {
-    let models = service.found_models().await?.into_iter();
+    let models = service.models.found_models().await?.into_iter();
     let models = models.map(|(model, installed)| FoundModel {
         name: model.name,
         size: model.size,
@@ -54,15 +54,21 @@ async fn found(State(App { service, .. }): State<App>) -> Result<Reply<Found>, A
         folder: spelled(&model.folder),
         installed,
     });
-    let unsupported = service.found_unsupported().await?.into_iter();
+    let unsupported = service.models.found_unsupported().await?.into_iter();
     let unsupported = unsupported.map(|model| UnsupportedModel {
         name: model.name,
         reason: model.reason,
         instead: model.instead,
     });
-    let presets = service.found_presets().await?;
+    let presets = service.models.found_presets().await?;
     Ok(Reply(Found {
-        ollaya_folder: service.settings().hub.ollaya_models.as_deref().map(spelled),
+        ollaya_folder: service
+            .settings
+            .get()
+            .hub
+            .ollaya_models
+            .as_deref()
+            .map(spelled),
         models: models.collect(),
         unsupported: unsupported.collect(),
         presets: presets.into_iter().map(preset).collect(),
@@ -70,7 +76,7 @@ async fn found(State(App { service, .. }): State<App>) -> Result<Reply<Found>, A
 }
 
 async fn copy_presets(State(app): State<App>) -> Result<Reply<FoundPresets>, ApiError> {
-    let presets = app.service.copy_found_presets().await?;
+    let presets = app.service.models.copy_found_presets().await?;
     Ok(Reply(FoundPresets {
         presets: presets.into_iter().map(preset).collect(),
     }))

@@ -82,7 +82,7 @@ pub(super) fn render(job: service::Job) -> Job {
             service::JobKind::Import => JobKind::Import,
             service::JobKind::Move => JobKind::Move,
             service::JobKind::Sheet => JobKind::Sheet,
-            service::JobKind::Teach => JobKind::Teach,
+            service::JobKind::Teach | service::JobKind::Refit => JobKind::Teach,
         }),
         model: job.model.map(|name| name.to_string()).unwrap_or_default(),
         state: Known(state),
@@ -102,7 +102,7 @@ pub(super) fn render(job: service::Job) -> Job {
 
 async fn list(State(app): State<App>) -> Reply<Jobs> {
     Reply(Jobs {
-        jobs: app.service.jobs().into_iter().map(render).collect(),
+        jobs: app.service.jobs.list().into_iter().map(render).collect(),
     })
 }
 
@@ -110,7 +110,9 @@ async fn pull(
     State(app): State<App>,
     Body(request): Body<ModelRequest>,
 ) -> Result<Reply<Job>, ApiError> {
-    Ok(Reply(render(app.service.start_pull(&request.model)?)))
+    Ok(Reply(render(
+        app.service.models.start_pull(&request.model)?,
+    )))
 }
 
 async fn import(
@@ -119,7 +121,7 @@ async fn import(
 ) -> Result<Reply<Job>, ApiError> {
     let path = request.path.into();
     Ok(Reply(render(
-        app.service.start_import(&request.model, path)?,
+        app.service.models.start_import(&request.model, path)?,
     )))
 }
 
@@ -128,12 +130,12 @@ async fn relocate(
     Body(request): Body<MoveRequest>,
 ) -> Result<Reply<Job>, ApiError> {
     let path = request.path.into();
-    Ok(Reply(render(app.service.start_move(path).await?)))
+    Ok(Reply(render(app.service.models.start_move(path).await?)))
 }
 
 async fn cancel(
     State(app): State<App>,
     Body(request): Body<JobRequest>,
 ) -> Result<Reply<Job>, ApiError> {
-    Ok(Reply(render(app.service.cancel_job(&request.id).await?)))
+    Ok(Reply(render(app.service.jobs.cancel(&request.id).await?)))
 }

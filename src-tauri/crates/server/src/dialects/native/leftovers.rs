@@ -40,7 +40,7 @@ impl FromFields for RestoreModelRequest {
 }
 
 async fn unfinished(State(app): State<App>) -> Result<Reply<UnfinishedPulls>, ApiError> {
-    let pulls = app.service.unfinished_pulls().await?.into_iter();
+    let pulls = app.service.models.unfinished_pulls().await?.into_iter();
     let pulls = pulls.map(|pull| UnfinishedPull {
         name: pull.name.to_string(),
         completed: pull.completed,
@@ -55,11 +55,11 @@ async fn discard(
     State(app): State<App>,
     Body(request): Body<ModelRequest>,
 ) -> Result<(), ApiError> {
-    Ok(app.service.discard_pull(request.model).await?)
+    Ok(app.service.models.discard_pull(request.model).await?)
 }
 
 async fn deleted(State(app): State<App>) -> Result<Reply<DeletedModels>, ApiError> {
-    let versions = app.service.deleted_models().await?.into_iter();
+    let versions = app.service.models.deleted().await?.into_iter();
     let versions = versions.map(|version| DeletedModel {
         name: version.name.to_string(),
         parent_model: version.manifest.parent.unwrap_or_default(),
@@ -74,6 +74,9 @@ async fn restore(
     State(app): State<App>,
     Body(request): Body<RestoreModelRequest>,
 ) -> Result<(), ApiError> {
-    let restoring = app.service.restore_model(request.model, request.deleted_at);
+    let restoring = app
+        .service
+        .models
+        .restore(request.model, request.deleted_at);
     Ok(restoring.await?)
 }

@@ -6,7 +6,7 @@ use axum::http::Method;
 use gavel_api::{
     LoadedModel, LoadedModels, LocalModel, LocalModels, ModelDetails, ModelRequest, Time,
 };
-use gavel_service::Method as RunMethod;
+use gavel_service::Compute;
 use gavel_store::Manifest;
 
 use crate::error::ApiError;
@@ -36,7 +36,7 @@ impl FromFields for ModelRequest {
     }
 }
 
-pub(super) fn details(manifest: &Manifest, method: RunMethod) -> ModelDetails {
+pub(super) fn details(manifest: &Manifest, compute: Compute) -> ModelDetails {
     let facts = manifest.facts.as_ref();
     let family = facts.map_or("laya", |facts| &facts.layout).to_owned();
     ModelDetails {
@@ -47,7 +47,7 @@ pub(super) fn details(manifest: &Manifest, method: RunMethod) -> ModelDetails {
         parameter_size: facts
             .map(|facts| abbreviate(facts.parameters))
             .unwrap_or_default(),
-        quantization_level: facts.map_or("", |_| method.quantization_level()).into(),
+        quantization_level: facts.map_or("", |_| compute.quantization_level()).into(),
     }
 }
 
@@ -60,44 +60,53 @@ fn abbreviate(count: u64) -> String {
 }
 
 async fn tags(State(app): State<App>) -> Reply<LocalModels> {
-    let default = app.service.default_model();
-    let models = app.service.models().into_iter().map(|model| LocalModel {
-        name: model.name.to_string(),
-        model: model.name.to_string(),
-        modified_at: Time(model.modified_at),
-        size: model.size,
-        details: details(
-            &model.manifest,
-            app.service.choose(&model.manifest, None).method,
-        ),
-        default: default.as_ref() == Some(&model.name),
-        max_images: model.manifest.max_images(),
-        frees: app.service.store().bytes_freed_by(&model),
-        description: model.manifest.description.clone(),
-        prepared_size: app.service.store().prepared_bytes(&model.manifest),
-        digest: model.digest,
-    });
+    let default = app.service.registry.default_model();
+    let models = app
+        .service
+        .store
+        .models()
+        .into_iter()
+        .map(|model| LocalModel {
+            name: model.name.to_string(),
+            model: model.name.to_string(),
+            modified_at: Time(model.modified_at),
+            size: model.size,
+            details: details(
+                &model.manifest,
+                app.service
+                    .self_checks
+                    .choose(&model.manifest, None)
+                    .compute,
+            ),
+            default: default.as_ref() == Some(&model.name),
+            max_images: model.manifest.max_images(),
+            frees: app.service.store.bytes_freed_by(&model),
+            description: model.manifest.description.clone(),
+            prepared_size: app.service.store.prepared_bytes(&model.manifest),
+            digest: model.digest,
+        });
     Reply(LocalModels {
         models: models.collect(),
     })
 }
 
 async fn ps(State(app): State<App>) -> Reply<LoadedModels> {
-    let mut loaded = app.service.loaded().await;
+    let mut loaded = app.service.pool.loaded().await;
     loaded.sort_by(|a, b| a.model.name.cmp(&b.model.name));
     let models = loaded.into_iter().map(|loaded| LoadedModel {
         name: loaded.model.name.to_string(),
         model: loaded.model.name.to_string(),
         size: loaded.memory_bytes,
         digest: loaded.model.digest,
-        details: details(&loaded.model.manifest, loaded.method),
+        details: details(&loaded.model.manifest, loaded.compute),
         expires_at: loaded.expires_at.map(Time),
         size_vram: loaded.accelerator_bytes,
         context_length: loaded.context_length,
-        device: loaded.method.device(),
+        device: loaded.compute.device(),
         busy: loaded.is_busy,
-        scheme: loaded.method.scheme().into(),
+        scheme: loaded.compute.scheme().into(),
         fallback_reason: loaded.fallback_reason,
+        shares_memory_with: loaded.shares_with.iter().map(ToString::to_string).collect(),
         cpu_fallbacks: loaded.cpu_fallbacks.count,
     });
     Reply(LoadedModels {
@@ -106,5 +115,5 @@ async fn ps(State(app): State<App>) -> Reply<LoadedModels> {
 }
 
 async fn delete(State(app): State<App>, Body(request): Body<ModelRequest>) -> Result<(), ApiError> {
-    Ok(app.service.delete(request.model).await?)
+    Ok(app.service.models.delete(request.model).await?)
 }

@@ -41,7 +41,7 @@ impl FromFields for OriginRequest {
 }
 
 async fn list(State(app): State<App>) -> Reply<Origins> {
-    let settings = app.service.settings();
+    let settings = app.service.settings.get();
     Reply(Origins {
         allowed: settings.allowed_origins.clone(),
         refused: app.refused.list(),

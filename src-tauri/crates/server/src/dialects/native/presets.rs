@@ -85,7 +85,8 @@ fn ids(questions: &Json) -> Vec<String> {
 async fn list(State(app): State<App>) -> Result<Reply<Presets>, ApiError> {
     let presets = app
         .service
-        .presets()
+        .presets
+        .list()
         .await?
         .into_iter()
         .map(|preset| PresetSummary {
@@ -105,7 +106,7 @@ async fn show(
     State(app): State<App>,
     Body(request): Body<PresetRequest>,
 ) -> Result<Reply<Preset>, ApiError> {
-    let preset = app.service.preset(request.name).await?;
+    let preset = app.service.presets.get(request.name).await?;
     Ok(Reply(Preset {
         name: preset.name,
         builtin: preset.builtin,
@@ -125,18 +126,18 @@ async fn create(
         description: request.description,
         questions: request.questions,
     };
-    Ok(app.service.save_preset(request.name, content).await?)
+    Ok(app.service.presets.save(request.name, content).await?)
 }
 
 async fn delete(
     State(app): State<App>,
     Body(request): Body<PresetRequest>,
 ) -> Result<(), ApiError> {
-    Ok(app.service.delete_preset(request.name).await?)
+    Ok(app.service.presets.delete(request.name).await?)
 }
 
 async fn deleted(State(app): State<App>) -> Result<Reply<DeletedPresets>, ApiError> {
-    let versions = app.service.deleted_presets().await?.into_iter();
+    let versions = app.service.presets.deleted().await?.into_iter();
     let presets = versions.map(|version| DeletedPreset {
         questions: ids(&version.preset.questions),
         name: version.preset.name,
@@ -155,6 +156,7 @@ async fn restore(
 ) -> Result<(), ApiError> {
     Ok(app
         .service
-        .restore_preset(request.name, request.deleted_at)
+        .presets
+        .restore(request.name, request.deleted_at)
         .await?)
 }

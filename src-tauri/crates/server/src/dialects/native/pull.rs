@@ -43,7 +43,7 @@ async fn pull(
     State(app): State<App>,
     Body(request): Body<PullRequest>,
 ) -> Result<Response, ApiError> {
-    let mut listener = app.service.pull(&request.model)?;
+    let mut listener = app.service.models.pull(&request.model)?;
     if request.stream == Some(false) {
         return Ok(Reply(ending(listener.ended().await)?).into_response());
     }

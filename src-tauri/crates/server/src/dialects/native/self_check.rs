@@ -15,8 +15,8 @@ pub(super) fn render(check: service::SelfCheck, choice: service::Choice) -> Self
     SelfCheck {
         state: Known(state),
         error,
-        scheme: choice.method.scheme().into(),
-        device: choice.method.device(),
+        scheme: choice.compute.scheme().into(),
+        device: choice.compute.device(),
         fallback_reason: choice.reason,
         verdict: report.map(|report| SelfCheckReport {
             cpu: report.machine.cpu.clone(),

@@ -24,7 +24,7 @@ async fn show(
     State(app): State<App>,
     Body(request): Body<ModelRequest>,
 ) -> Result<Reply<ShowResponse>, ApiError> {
-    let shown = app.service.show(&request.model)?;
+    let shown = app.service.models.show(&request.model)?;
     let manifest = &shown.model.manifest;
     let capabilities = QuestionType::ALL.map(QuestionType::as_str).into_iter();
     Ok(Reply(ShowResponse {
@@ -41,7 +41,7 @@ async fn show(
             default: router.default,
             routes: router.routes,
         }),
-        details: models::details(manifest, shown.choice.method),
+        details: models::details(manifest, shown.choice.compute),
         model_info: model_info(manifest),
         capabilities: capabilities
             .chain(shown.has_act_head.then_some("act"))
@@ -50,7 +50,8 @@ async fn show(
             .collect(),
         max_images: manifest.max_images(),
         modified_at: Time(shown.model.modified_at),
-        self_check: (app.service.self_check(manifest))
+        self_check: shown
+            .self_check
             .map(|check| self_check::render(check, shown.choice)),
     }))
 }

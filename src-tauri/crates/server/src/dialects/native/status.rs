@@ -31,7 +31,7 @@ pub(super) fn routes() -> Vec<Route> {
 }
 
 async fn ready(State(app): State<App>) -> Result<Reply<StatusLine>, ApiError> {
-    if !app.service.is_preloaded() {
+    if !app.service.pool.is_preloaded() {
         let message = "the models of GAVEL_PRELOAD have not loaded yet; the log says if one cannot";
         return Err(Code::NotReady.error(message));
     }

@@ -4,7 +4,8 @@ use axum::Json as Reply;
 use axum::extract::State;
 use axum::http::Method;
 use gavel_api::{ImportTaughtRequest, ModelRequest, Taught};
-use gavel_service::{Service, ServiceError, Standing, TaughtFile};
+use gavel_service::{Service, ServiceError, Standing};
+use gavel_sheets::{TaughtFile, Teaching};
 use gavel_store::LocalModel;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -43,9 +44,9 @@ impl FromFields for ImportTaughtRequest {
 
 pub(super) fn render(service: &Service, model: &LocalModel) -> Vec<Taught> {
     let describe = |taught| {
-        let standing = service.standing(model, taught);
+        let standing = service.fitter.standing(model, taught);
         Taught {
-            texts_kept: service.store().has_examples(taught),
+            texts_kept: service.store.has_examples(taught),
             in_use: standing == Standing::InUse,
             notice: standing.notice().map(String::from),
             id: taught.id.clone(),
@@ -65,7 +66,7 @@ async fn export(
     State(app): State<App>,
     Body(request): Body<ModelRequest>,
 ) -> Result<Reply<ExportedModel>, ApiError> {
-    let file = app.service.export_taught(&request.model)?;
+    let file = Teaching(&app.service).export(&request.model)?;
     Ok(Reply(ExportedModel(file)))
 }
 
@@ -74,6 +75,6 @@ async fn import(
     Body(request): Body<ImportTaughtRequest>,
 ) -> Result<(), ApiError> {
     let file = TaughtFile::parse(&request.file).map_err(ServiceError::from)?;
-    app.service.import_taught(request.model, file).await?;
+    Teaching(&app.service).import(request.model, file).await?;
     Ok(())
 }

@@ -63,7 +63,7 @@ pub(crate) async fn answer<R: IntoResponse>(
             0
         },
     };
-    match service.decide(request).await {
+    match service.decider.decide(request).await {
         Ok(decision) => (Extension(Noted::of(&decision)), render(decision)).into_response(),
         Err(error) => (Extension(asked), images_at.refusal(error)).into_response(),
     }

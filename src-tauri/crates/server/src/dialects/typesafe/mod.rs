@@ -148,7 +148,7 @@ fn scaled_down(images: &[ImageSizes]) -> Option<String> {
 }
 
 async fn models(State(app): State<App>) -> Reply<TypeSafeModels> {
-    let mut local = app.service.models();
+    let mut local = app.service.store.models();
     local.sort_by(|a, b| a.name.cmp(&b.name));
     let models = local.into_iter().map(|model| TypeSafeModel {
         name: model.name.to_string(),

@@ -74,11 +74,11 @@ async fn each_models_answers_are_kept_and_a_reworded_preset_shows() {
     sheet.run(json!({"model": "other"})).await;
     assert_ne!(sheet.rows("").await, first);
 
-    let service = gavel.server.service();
-    let runs = service.sheet_labelled(&sheet.id).await.unwrap();
+    let sheets = gavel.server.sheets();
+    let runs = sheets.labelled(&sheet.id).await.unwrap();
     let models = Vec::from_iter(runs.iter().map(|run| run.model.to_string()));
     assert_eq!(models, ["tiny:latest", "other:latest"]);
-    let examples = service.sheet_examples(&sheet.id).await.unwrap();
+    let examples = sheets.examples(&sheet.id).await.unwrap();
     let example = &examples.questions["urgent"].rows[0];
     assert_eq!(example.state, "You charged me twice, refund it".into());
     assert!(example.features.is_some() && !example.is_random);
@@ -94,7 +94,7 @@ async fn each_models_answers_are_kept_and_a_reworded_preset_shows() {
     let again = sheet.run(json!({"preset": "mine"})).await;
     assert_eq!(again["run"]["outdated"], false);
     assert_eq!(again["labelled"], json!({"urgent": 1}));
-    assert_eq!(service.sheet_labelled(&sheet.id).await.unwrap().len(), 1);
+    assert_eq!(sheets.labelled(&sheet.id).await.unwrap().len(), 1);
 }
 
 #[tokio::test]

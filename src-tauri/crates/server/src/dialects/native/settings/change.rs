@@ -85,7 +85,7 @@ impl Change {
 
 pub(super) async fn apply(app: &App, change: Change) -> Result<(), ApiError> {
     let _moving = app.listening.moving.lock().await;
-    let (settings, now) = (app.service.settings(), app.listening.place().host);
+    let (settings, now) = (app.service.settings.get(), app.listening.place().host);
     let host = change.host(&now);
     let sets_key = change.plain.iter().any(|(name, _)| name == "api_key");
     let lacks_key = change.network == Some(true) && settings.api_key.is_none() && !sets_key;

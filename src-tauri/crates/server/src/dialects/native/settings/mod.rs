@@ -40,7 +40,7 @@ pub(super) fn routes() -> Vec<Route> {
 }
 
 fn current(app: &App) -> Settings {
-    let (settings, store) = (app.service.settings(), app.service.store());
+    let (settings, store) = (app.service.settings.get(), &app.service.store);
     let place = app.listening.place();
     let keys = PLAIN.map(|key| (key, key)).into_iter();
     let keys = keys.chain([("port", "host"), ("network", "host"), ("models", "models")]);
@@ -55,7 +55,11 @@ fn current(app: &App) -> Settings {
         threads: settings.threads,
         hf_endpoint: settings.hub.endpoint.clone(),
         has_hf_token: settings.hub.token.is_some(),
-        default_model: app.service.default_model().map(|name| name.to_string()),
+        default_model: app
+            .service
+            .registry
+            .default_model()
+            .map(|name| name.to_string()),
         notifications: settings.notifications,
         clipboard_preset: settings.clipboard_preset.clone(),
         shortcut: settings.shortcut.clone(),

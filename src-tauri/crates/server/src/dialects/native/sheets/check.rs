@@ -5,10 +5,9 @@ use axum::extract::{Path, State};
 use axum::http::Method;
 use gavel_api::Open::Known;
 use gavel_api::{CheckReport, Mistake, ModelCheck, SheetCheck};
-use gavel_decision::check::{self, Graded, option_name};
+use gavel_decision::check::option_name;
 use gavel_decision::round4;
-use gavel_service::LabelledQuestion;
-use indexmap::IndexMap;
+use gavel_sheets::CheckedQuestion;
 
 use crate::error::ApiError;
 use crate::guard::Caller::Owner;
@@ -28,26 +27,25 @@ async fn show(
     State(app): State<App>,
     Path(id): Path<String>,
 ) -> Result<Reply<SheetCheck>, ApiError> {
-    let mut models = Vec::new();
-    for run in app.service.sheet_labelled(&id).await? {
-        let mut questions = IndexMap::new();
-        for (id, labelled) in run.questions {
-            let taught = app.service.rows_taught(&run.model, &labelled).await? > 0;
-            questions.insert(id, report(&labelled, taught));
-        }
-        let model = run.model.to_string();
-        models.push(ModelCheck { model, questions });
-    }
+    let models = app
+        .sheets
+        .check(&id)
+        .await?
+        .into_iter()
+        .map(|run| ModelCheck {
+            model: run.model.to_string(),
+            questions: (run.questions.into_iter().map(|(id, it)| (id, report(it)))).collect(),
+        });
+    let models = models.collect();
     Ok(Reply(SheetCheck { models }))
 }
 
-fn report(LabelledQuestion { question, rows, .. }: &LabelledQuestion, taught: bool) -> CheckReport {
-    let graded = rows.iter().enumerate().map(|(place, row)| Graded {
-        row: place,
-        probabilities: row.probabilities.clone(),
-        label: row.label,
-    });
-    let report = check::check(&graded.collect::<Vec<_>>(), question.option_count());
+fn report(checked: CheckedQuestion) -> CheckReport {
+    let (question, rows, report) = (
+        &checked.labelled.question,
+        &checked.labelled.rows,
+        checked.report,
+    );
     let mistakes = report.mistakes.iter().map(|mistake| {
         let row = &rows[mistake.row];
         Mistake {
@@ -77,6 +75,6 @@ fn report(LabelledQuestion { question, rows, .. }: &LabelledQuestion, taught: bo
         verdict: Known(report.comparison.into()),
         sentence: report.sentence,
         biased: rows.iter().any(|row| !row.is_random),
-        taught,
+        taught: checked.is_taught,
     }
 }

@@ -78,17 +78,17 @@ async fn upload(
     request: Request,
 ) -> Result<Reply<Sheet>, ApiError> {
     let mut incoming = Incoming::of(request)?;
-    let mut upload = (app.service.begin_sheet(&name, incoming.least_length)).await?;
+    let mut upload = (app.sheets.begin_upload(&name, incoming.least_length)).await?;
     while let Some(chunk) = incoming.next().await? {
         upload.write(&chunk).await?;
     }
     Ok(Reply(render::sheet(
-        app.service.finish_sheet(upload).await?,
+        app.sheets.finish_upload(upload).await?,
     )))
 }
 
 async fn sample(State(app): State<App>) -> Result<Reply<Sheet>, ApiError> {
-    Ok(Reply(render::sheet(app.service.add_sample_sheet().await?)))
+    Ok(Reply(render::sheet(app.sheets.add_sample().await?)))
 }
 
 async fn read(
@@ -97,7 +97,7 @@ async fn read(
     Body(chosen): Body<ReadOptions>,
 ) -> Result<Reply<Sheet>, ApiError> {
     Ok(Reply(render::sheet(
-        app.service.read_sheet(&id, chosen).await?,
+        app.sheets.read_again(&id, chosen).await?,
     )))
 }
 
@@ -107,8 +107,8 @@ async fn export(
     Params(ExportParams { format, labels }): Params<ExportParams>,
 ) -> Result<impl IntoResponse, ApiError> {
     let export = (app
-        .service
-        .export_sheet(&id, format.map(render::file_format), labels))
+        .sheets
+        .export(&id, format.map(render::file_format), labels))
     .await?;
     let headers = [
         (CONTENT_TYPE, export.format.media_type().to_owned()),

@@ -6,7 +6,7 @@ use axum::http::Method;
 use gavel_api::{
     ColumnLabels, LabelColumnRequest, LabelRequest, ReviewRow, ReviewRows, UnknownLabel,
 };
-use gavel_service::LabelChange;
+use gavel_sheets::LabelChange;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -78,7 +78,7 @@ async fn label(
         option: request.option,
         is_random: request.random.unwrap_or(false),
     };
-    Ok(app.service.label_row(&id, change).await?)
+    Ok(app.sheets.label_row(&id, change).await?)
 }
 
 async fn label_from_column(
@@ -86,7 +86,7 @@ async fn label_from_column(
     Path(id): Path<String>,
     Body(LabelColumnRequest { question, column }): Body<LabelColumnRequest>,
 ) -> Result<Reply<ColumnLabels>, ApiError> {
-    let found = app.service.label_from_column(&id, question, column).await?;
+    let found = app.sheets.label_from_column(&id, question, column).await?;
     let unknown = found.unknown.into_iter();
     Ok(Reply(ColumnLabels {
         matched: found.matched,
@@ -103,7 +103,7 @@ async fn review(
     Params(params): Params<ReviewParams>,
 ) -> Result<Reply<ReviewRows>, ApiError> {
     let limit = params.limit.unwrap_or(USUAL_LIMIT);
-    let picked = app.service.sheet_review(&id, params.question, limit);
+    let picked = app.sheets.review(&id, params.question, limit);
     let rows = picked.await?.into_iter().map(|picked| ReviewRow {
         row: render::row(picked.row),
         random: picked.is_random,

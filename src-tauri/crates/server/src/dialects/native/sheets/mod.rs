@@ -14,7 +14,7 @@ use axum::extract::{Path, State};
 use axum::http::Method;
 use gavel_api::{Sheet, SheetRunRequest, Sheets};
 use gavel_decision::Location;
-use gavel_service as service;
+use gavel_sheets as sheets;
 
 use crate::error::ApiError;
 use crate::guard::Caller::Owner;
@@ -70,14 +70,14 @@ impl FromFields for SheetRunRequest {
 }
 
 async fn list(State(app): State<App>) -> Result<Reply<Sheets>, ApiError> {
-    let sheets = app.service.sheets().await?.into_iter();
+    let sheets = app.sheets.list().await?.into_iter();
     Ok(Reply(Sheets {
         sheets: sheets.map(render::sheet).collect(),
     }))
 }
 
 async fn show(State(app): State<App>, Path(id): Path<String>) -> Result<Reply<Sheet>, ApiError> {
-    Ok(Reply(render::sheet(app.service.sheet(&id).await?)))
+    Ok(Reply(render::sheet(app.sheets.get(&id).await?)))
 }
 
 async fn run(
@@ -85,26 +85,24 @@ async fn run(
     Path(id): Path<String>,
     Body(request): Body<SheetRunRequest>,
 ) -> Result<Reply<Sheet>, ApiError> {
-    let request = service::RunRequest {
+    let request = sheets::RunRequest {
         model: request.model,
         preset: request.preset,
         questions: request.questions,
         columns: request.columns,
         read_all: request.read_all,
     };
-    Ok(Reply(render::sheet(
-        app.service.run_sheet(&id, request).await?,
-    )))
+    Ok(Reply(render::sheet(app.sheets.run(&id, request).await?)))
 }
 
 async fn cancel(State(app): State<App>, Path(id): Path<String>) -> Result<Reply<Sheet>, ApiError> {
-    Ok(Reply(render::sheet(app.service.cancel_sheet(&id).await?)))
+    Ok(Reply(render::sheet(app.sheets.cancel(&id).await?)))
 }
 
 async fn delete(State(app): State<App>, Path(id): Path<String>) -> Result<(), ApiError> {
-    Ok(app.service.delete_sheet(&id).await?)
+    Ok(app.sheets.delete(&id).await?)
 }
 
 async fn erase(State(app): State<App>) -> Result<(), ApiError> {
-    Ok(app.service.erase_saved_texts().await?)
+    Ok(app.sheets.erase_saved_texts().await?)
 }

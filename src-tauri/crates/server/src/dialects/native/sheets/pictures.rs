@@ -7,7 +7,7 @@ use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use gavel_api::{BYTES, Code, PictureSheet, PictureSheetRequest};
 use gavel_picture::Format;
-use gavel_service::PictureSize;
+use gavel_sheets::PictureSize;
 use gavel_table::MAX_PICTURE_BYTES;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -59,7 +59,7 @@ async fn add(
     State(app): State<App>,
     Body(PictureSheetRequest { name, files }): Body<PictureSheetRequest>,
 ) -> Result<Reply<PictureSheet>, ApiError> {
-    let (sheet, sources) = app.service.add_picture_sheet(&name, files).await?;
+    let (sheet, sources) = app.sheets.add_pictures(&name, files).await?;
     let sheet = render::sheet(sheet);
     Ok(Reply(PictureSheet { sheet, sources }))
 }
@@ -76,7 +76,7 @@ async fn upload(
             file.extend_from_slice(&chunk);
         }
     }
-    Ok(app.service.add_row_picture(&id, row, file).await?)
+    Ok(app.sheets.add_row_picture(&id, row, file).await?)
 }
 
 async fn show(
@@ -88,7 +88,7 @@ async fn show(
         true => PictureSize::Thumbnail,
         false => PictureSize::Kept,
     };
-    let file = app.service.row_picture(&id, parse_row(&row)?, size).await?;
+    let file = app.sheets.row_picture(&id, parse_row(&row)?, size).await?;
     let file = file.ok_or_else(|| Code::NotFound.error("this row has no readable picture"))?;
     let media_type = Format::of(&file).map_or(BYTES, Format::media_type);
     // A copy in a browser's cache would outlast the sheet.

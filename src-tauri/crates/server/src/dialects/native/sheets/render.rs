@@ -7,16 +7,16 @@ use gavel_api::{
 };
 use gavel_decision::check::option_name;
 use gavel_decision::{Json, round4};
-use gavel_service as service;
+use gavel_sheets as sheets;
 use gavel_table::Choices;
 
-pub(super) fn sheet(sheet: service::Sheet) -> Sheet {
+pub(super) fn sheet(sheet: sheets::Sheet) -> Sheet {
     let (state, error) = match sheet.state {
-        service::SheetState::New => (SheetState::New, None),
-        service::SheetState::Running => (SheetState::Running, None),
-        service::SheetState::Paused => (SheetState::Paused, None),
-        service::SheetState::Done => (SheetState::Done, None),
-        service::SheetState::Failed(error) => (SheetState::Failed, Some(error)),
+        sheets::SheetState::New => (SheetState::New, None),
+        sheets::SheetState::Running => (SheetState::Running, None),
+        sheets::SheetState::Paused => (SheetState::Paused, None),
+        sheets::SheetState::Done => (SheetState::Done, None),
+        sheets::SheetState::Failed(error) => (SheetState::Failed, Some(error)),
     };
     Sheet {
         id: sheet.id,
@@ -58,7 +58,7 @@ pub(super) fn file_format(format: SheetFormat) -> gavel_table::Format {
     }
 }
 
-fn problem(problem: service::ReadProblem) -> SheetProblem {
+fn problem(problem: sheets::ReadProblem) -> SheetProblem {
     let choice = |value: Json, label| SheetChoice { value, label };
     let named = |name: String| choice(name.as_str().into(), name);
     let (field, choices) = match problem.choices {
@@ -85,7 +85,7 @@ fn problem(problem: service::ReadProblem) -> SheetProblem {
     }
 }
 
-fn run(run: service::SheetRun) -> SheetRun {
+fn run(run: sheets::SheetRun) -> SheetRun {
     let questions = run.questions.iter().map(|(id, question)| SheetQuestion {
         id: id.clone(),
         r#type: question.kind().to_string(),
@@ -109,7 +109,7 @@ fn run(run: service::SheetRun) -> SheetRun {
     }
 }
 
-pub(super) fn row(row: service::SheetRow) -> SheetRow {
+pub(super) fn row(row: sheets::SheetRow) -> SheetRow {
     let answers = row.answers.into_iter();
     SheetRow {
         index: row.index,
@@ -121,7 +121,7 @@ pub(super) fn row(row: service::SheetRow) -> SheetRow {
     }
 }
 
-fn answer(service::RowAnswer { answer, passage }: service::RowAnswer) -> SheetAnswer {
+fn answer(sheets::RowAnswer { answer, passage }: sheets::RowAnswer) -> SheetAnswer {
     SheetAnswer {
         option: answer.top(),
         confidence: round4(answer.confidence()),

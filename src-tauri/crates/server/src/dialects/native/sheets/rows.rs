@@ -4,7 +4,7 @@ use axum::Json as Reply;
 use axum::extract::{Path, State};
 use axum::http::Method;
 use gavel_api::{SheetRows, SheetSummary, SheetTally};
-use gavel_service::{RowQuery, RowSort, RowStatus};
+use gavel_sheets::{RowQuery, RowSort, RowStatus};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
@@ -76,7 +76,7 @@ async fn rows(
             Status::Labelled => RowStatus::Labelled,
         }),
     };
-    let page = app.service.sheet_rows(&id, query).await?;
+    let page = app.sheets.rows(&id, query).await?;
     Ok(Reply(SheetRows {
         total: page.total,
         rows: page.rows.into_iter().map(render::row).collect(),
@@ -97,7 +97,7 @@ async fn summary(
     State(app): State<App>,
     Path(id): Path<String>,
 ) -> Result<Reply<SheetSummary>, ApiError> {
-    let tallies = app.service.sheet_summary(&id).await?.into_iter();
+    let tallies = app.sheets.summary(&id).await?.into_iter();
     let questions = tallies.map(|(id, tally)| {
         let (options, unsure) = (tally.options, tally.unsure);
         (id, SheetTally { options, unsure })

@@ -5,7 +5,7 @@ use axum::extract::{Path, State};
 use axum::http::Method;
 use gavel_api::Open::Known;
 use gavel_api::{Job, TeachRequest, Teaching, TeachingQuestion};
-use gavel_service::SheetTeaching;
+use gavel_sheets::SheetTeaching;
 
 use crate::dialects::native::jobs;
 use crate::error::ApiError;
@@ -56,7 +56,7 @@ async fn start(
     Path(id): Path<String>,
     Body(request): Body<TeachRequest>,
 ) -> Result<Reply<Job>, ApiError> {
-    let job = app.service.start_teaching(&id, request.name).await?;
+    let job = app.sheets.start_teaching(&id, request.name).await?;
     Ok(Reply(jobs::render(job)))
 }
 
@@ -64,5 +64,5 @@ async fn last(
     State(app): State<App>,
     Path(id): Path<String>,
 ) -> Result<Reply<Option<Teaching>>, ApiError> {
-    Ok(Reply(app.service.last_teaching(&id).await?.map(teaching)))
+    Ok(Reply(app.sheets.last_teaching(&id).await?.map(teaching)))
 }

@@ -1,0 +1,113 @@
+//! Turns requests into plans, a few at a time, which bounds the memory that this takes.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use gavel_decision::{Json, Question, Questions};
+use gavel_engine::{Plan, PlanOptions, Planner};
+use tokio::sync::Semaphore;
+
+use super::images::{ImageSizes, Images};
+use crate::error::{Misfit, ServiceError};
+use crate::runner::processors;
+use crate::tasks::blocking;
+
+/// A request with more text than this takes over a few milliseconds to tokenize.
+const SHORT_BYTES: usize = 16 * 1024;
+/// What an option counts for, as each may become a row of its own.
+const OPTION_BYTES: usize = 32;
+
+/// Each kind of request has its own line, so that a short one never waits behind long ones.
+pub(crate) struct Tokenizers {
+    short: Arc<Semaphore>,
+    /// Few, since they take their processors from the passes.
+    long: Arc<Semaphore>,
+    /// One by one: a photo takes up to 280 MB.
+    images: Arc<Semaphore>,
+}
+
+pub(super) struct Planned {
+    pub plan: Plan,
+    pub images: Vec<ImageSizes>,
+    pub questions: Questions,
+    pub duration: Duration,
+}
+
+impl Tokenizers {
+    pub(super) fn new() -> Self {
+        Tokenizers {
+            short: Arc::new(Semaphore::new(processors())),
+            long: Arc::new(Semaphore::new(processors().div_ceil(4))),
+            images: Arc::new(Semaphore::new(1)),
+        }
+    }
+
+    pub(super) async fn plan(
+        &self,
+        planner: &Arc<Planner>,
+        state: &Arc<Json>,
+        images: &Images,
+        questions: Questions,
+        options: PlanOptions,
+    ) -> Result<Result<Planned, Misfit>, ServiceError> {
+        let asked: usize = questions.values().map(Question::option_count).sum();
+        let room = SHORT_BYTES.checked_sub(asked * OPTION_BYTES);
+        let line = match room.and_then(|room| room_after(state, room)) {
+            _ if !images.is_empty() => &self.images,
+            Some(_) => &self.short,
+            None => &self.long,
+        };
+        let (planner, state, images) = (Arc::clone(planner), Arc::clone(state), images.clone());
+        let plan = move || {
+            let (started, pictures) = (Instant::now(), images.decode()?);
+            let plan = planner
+                .plan_with_pictures(&state, &pictures, &questions, &options)
+                .map_err(|cause| Misfit::new(cause, &questions))?;
+            let sizes = pictures.iter().zip(plan.picture_sizes());
+            let sizes = sizes.map(|(picture, &read)| ImageSizes {
+                sent: [picture.width(), picture.height()],
+                read,
+            });
+            Ok(Planned {
+                images: sizes.collect(),
+                plan,
+                questions,
+                duration: started.elapsed(),
+            })
+        };
+        in_line(line, plan).await
+    }
+
+    pub async fn decode_images<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, ServiceError> {
+        in_line(&self.images, work).await
+    }
+}
+
+async fn in_line<T: Send + 'static>(
+    line: &Arc<Semaphore>,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, ServiceError> {
+    let turn = Arc::clone(line).acquire_owned().await;
+    blocking(move || {
+        let _turn = turn;
+        Ok::<_, ServiceError>(work())
+    })
+    .await
+}
+
+/// About how many of `room` bytes its text leaves. It stops reading once there are none.
+fn room_after(value: &Json, room: usize) -> Option<usize> {
+    let room = room.checked_sub(4)?;
+    match value {
+        Json::String(text) => room.checked_sub(text.len()),
+        Json::Number(number) => room.checked_sub(number.literal().len()),
+        Json::Array(items) => (items.iter()).try_fold(room, |room, item| room_after(item, room)),
+        Json::Object(fields) => (fields.iter()).try_fold(room, |room, (key, field)| {
+            room_after(field, room.checked_sub(key.len())?)
+        }),
+        Json::Null | Json::Bool(_) => Some(room),
+    }
+}

@@ -1,0 +1,279 @@
+//! From labelled texts to heads.
+
+use std::sync::Arc;
+
+use gavel_decision::learn::{Features, Labelled, Learned, MAX_LABELS, learn};
+use gavel_decision::{Json, Question, Questions, parse_questions};
+use gavel_engine::LAYOUT_VERSION;
+use gavel_store::{Basis, KeptExample, StoreError, TaughtQuestion};
+use indexmap::IndexMap;
+use tokio_util::sync::CancellationToken;
+
+use super::Fitter;
+use crate::answering::{Controls, option_places, stamp};
+use crate::error::{ServiceError, TeachError};
+use crate::registry::{Registry, Resolved};
+use crate::runner::Priority;
+use crate::tasks::blocking;
+
+/// One question and its labels.
+#[derive(Debug, Clone)]
+pub struct Lesson {
+    pub id: String,
+    /// As it is written in a request or a preset, under its id.
+    pub question: Json,
+    pub examples: Vec<Example>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Example {
+    pub state: Json,
+    pub option: usize,
+    /// Whether the row was picked without a look at the model's answer.
+    pub is_random: bool,
+    /// From [`Answered::features`](crate::Answered). Missing or outdated ones are computed.
+    pub features: Option<Features>,
+}
+
+/// What came of one lesson.
+pub struct Fitted {
+    pub id: String,
+    /// Those that were used.
+    pub labels: usize,
+    pub learned: Learned,
+    pub left_out: LeftOut,
+}
+
+/// The labels that a lesson did not use.
+pub struct LeftOut {
+    pub repeated: usize,
+    pub surplus: usize,
+    pub other_route: usize,
+    /// The target that was taught, if the base is a router.
+    pub route: Option<String>,
+}
+
+/// A lesson whose examples are distinct, few enough, and all read by one model.
+struct Prepared {
+    lesson: Lesson,
+    question: Question,
+    reader: Resolved,
+    left_out: LeftOut,
+}
+
+impl Fitter {
+    /// Returns `base`'s heads, with those of the lessons' questions replaced or dropped.
+    ///
+    /// `progress` gets the rows read so far, and all that must be: those whose features are missing
+    /// or outdated.
+    pub async fn fit(
+        &self,
+        base: &Resolved,
+        lessons: Vec<Lesson>,
+        progress: impl Fn(usize, usize) + Send + Sync,
+        cancel: &CancellationToken,
+    ) -> Result<(Vec<TaughtQuestion>, Vec<Fitted>), ServiceError> {
+        let lessons = lessons.into_iter().filter(|it| !it.examples.is_empty());
+        let (registry, model, lessons) =
+            (self.registry.clone(), base.clone(), Vec::from_iter(lessons));
+        let prepared: Vec<Prepared> = blocking(move || {
+            let prepare = |lesson| Prepared::new(&registry, &model, lesson);
+            lessons.into_iter().map(prepare).collect::<Result<_, _>>()
+        })
+        .await?;
+        if prepared.is_empty() {
+            return Err(TeachError::NoLabels.into());
+        }
+        let examples = prepared.iter().flat_map(|it| &it.lesson.examples);
+        let unread = examples.filter(|it| it.features.is_none()).count();
+        let mut read = 0;
+        progress(read, unread);
+
+        let (mut taught, mut reports) = (base.model.manifest.taught.clone(), Vec::new());
+        for mut prepared in prepared {
+            let studying = async {
+                let tick = || {
+                    read += 1;
+                    progress(read, unread);
+                };
+                self.read_examples(&mut prepared, tick).await?;
+                blocking(move || Ok::<_, ServiceError>((prepared.fit(), prepared))).await
+            };
+            let studied = cancel.run_until_cancelled(studying).await;
+            let (learned, prepared) = studied.ok_or(StoreError::Cancelled)??;
+            let is_same = |old: Question| option_places(&old, &prepared.question).is_some();
+            taught.retain(|old| !old.parse().is_some_and(is_same));
+            let (id, labels) = (prepared.lesson.id.clone(), prepared.lesson.examples.len());
+            taught.extend(
+                self.keep(prepared.lesson, &prepared.reader, &learned)
+                    .await?,
+            );
+            reports.push(Fitted {
+                id,
+                labels,
+                learned,
+                left_out: prepared.left_out,
+            });
+        }
+        Ok((taught, reports))
+    }
+
+    async fn read_examples(
+        &self,
+        prepared: &mut Prepared,
+        mut tick: impl FnMut(),
+    ) -> Result<(), ServiceError> {
+        let controls = Controls {
+            priority: Priority::Background,
+            features: true,
+            ..Controls::default()
+        };
+        let (reader, lesson) = (&prepared.reader, &mut prepared.lesson);
+        let questions = Questions::from([(lesson.id.clone(), prepared.question.clone())]);
+        for example in &mut lesson.examples {
+            if example.features.is_none() {
+                // A lease for each row, so that another model can have its turn in memory.
+                let model = self.answerer.lease(reader, reader, &controls).await?;
+                let state = Arc::new(example.state.clone());
+                let (images, questions) = (Default::default(), questions.clone());
+                let mut decision = model.answer(&state, &images, questions).await?;
+                example.features = decision.answers[0].features.take();
+                tick();
+            }
+        }
+        Ok(())
+    }
+
+    /// Saves the texts of a lesson whose head is worth keeping.
+    async fn keep(
+        &self,
+        lesson: Lesson,
+        reader: &Resolved,
+        learned: &Learned,
+    ) -> Result<Option<TaughtQuestion>, ServiceError> {
+        let Some(head) = learned.head.clone() else {
+            return Ok(None);
+        };
+        let texts = lesson.examples.into_iter().map(|example| KeptExample {
+            state: example.state,
+            option: example.option,
+            is_random: example.is_random,
+        });
+        let texts: Vec<_> = texts.collect();
+        let manifest = &reader.model.manifest;
+        let compute = self.checks.choose(manifest, reader.precision).compute;
+        Ok(Some(TaughtQuestion {
+            id: lesson.id,
+            question: lesson.question,
+            basis: Basis {
+                model: reader.name.to_string(),
+                checkpoint: manifest.checkpoint(),
+                wording: manifest.wording.clone(),
+                layout_version: LAYOUT_VERSION,
+                precision: compute.scheme().into(),
+            },
+            labels: texts.len(),
+            estimate: learned.estimate,
+            examples: Some(
+                (self
+                    .registry
+                    .store
+                    .with(move |store| store.put_examples(&texts)))
+                .await?,
+            ),
+            head,
+        }))
+    }
+}
+
+impl Prepared {
+    fn new(
+        registry: &Registry,
+        base: &Resolved,
+        mut lesson: Lesson,
+    ) -> Result<Prepared, ServiceError> {
+        let asked = Json::object([(lesson.id.as_str(), lesson.question.clone())]);
+        let question = parse_questions(&asked).map_err(ServiceError::Invalid)?[0].clone();
+        if (lesson.examples.iter()).any(|example| example.option >= question.option_count()) {
+            return Err(TeachError::NoSuchOption(lesson.id).into());
+        }
+        let all = lesson.examples.len();
+        let distinct = distinct(std::mem::take(&mut lesson.examples));
+        let repeated = all - distinct.len();
+        let surplus = distinct.len().saturating_sub(MAX_LABELS);
+
+        let mut by_reader = IndexMap::new();
+        for example in spread(distinct, MAX_LABELS) {
+            let (reader, _) = registry.route(base, &example.state)?;
+            let entry = by_reader.entry(reader.name.to_string());
+            entry.or_insert((reader, Vec::new())).1.push(example);
+        }
+        let busiest = by_reader.into_values().max_by_key(|(_, read)| read.len());
+        let (reader, examples) = busiest.ok_or(TeachError::NoLabels)?;
+        let left_out = LeftOut {
+            repeated,
+            surplus,
+            other_route: all - repeated - surplus - examples.len(),
+            route: (base.model.manifest.router.as_ref()).map(|_| reader.name.to_string()),
+        };
+        let stamp = stamp(&reader.model.manifest, &question);
+        lesson.examples = examples;
+        for example in &mut lesson.examples {
+            example.features.take_if(|features| features.stamp != stamp);
+        }
+        Ok(Prepared {
+            lesson,
+            question,
+            reader,
+            left_out,
+        })
+    }
+
+    fn fit(&self) -> Learned {
+        let labelled = self.lesson.examples.iter().filter_map(|example| {
+            Some(Labelled {
+                features: example.features.as_ref()?,
+                option: example.option,
+                is_random: example.is_random,
+            })
+        });
+        learn(&labelled.collect::<Vec<_>>())
+    }
+}
+
+/// One example for each text, whatever its case and spacing, with the label that it got most often.
+fn distinct(examples: Vec<Example>) -> Vec<Example> {
+    let mut by_text: IndexMap<String, IndexMap<usize, (usize, Example)>> = IndexMap::new();
+    for example in examples {
+        let text = example.state.to_text().to_lowercase();
+        let votes = by_text.entry(text.split_whitespace().collect());
+        let vote = votes.or_default().entry(example.option);
+        vote.or_insert((0, example)).0 += 1;
+    }
+    let winners = by_text.into_values().filter_map(|votes| {
+        let (_, example) = votes.into_values().max_by_key(|(count, _)| *count)?;
+        Some(example)
+    });
+    winners.collect()
+}
+
+/// At most `most` of them, evenly from first to last.
+fn spread<T>(items: Vec<T>, most: usize) -> impl Iterator<Item = T> {
+    let count = items.len();
+    let kept =
+        (items.into_iter().enumerate()).filter(move |(index, _)| index * most % count < most);
+    kept.map(|(_, item)| item)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::spread;
+
+    #[test]
+    fn a_surplus_is_thinned_evenly() {
+        assert!(spread((0..9).collect(), 3).eq([0, 3, 6]));
+        for count in 0..50 {
+            assert_eq!(spread(vec![(); count], 7).count(), count.min(7));
+        }
+    }
+}

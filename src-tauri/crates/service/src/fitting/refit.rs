@@ -1,0 +1,175 @@
+//! Heads whose base has changed under them.
+
+use std::sync::Arc;
+
+use gavel_store::{LocalModel, Manifest, TaughtQuestion};
+
+use super::Fitter;
+use super::lesson::{Example, Lesson};
+use crate::answering::is_current;
+use crate::error::ServiceError;
+use crate::events::Event;
+use crate::jobs::{JobKind, JobState, Lifetime, Listener, Task};
+use crate::registry::Resolved;
+use crate::tasks::lock;
+
+/// Whether a head is in use.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    InUse,
+    /// Its base has changed. A job refits it from its texts.
+    WillRefit,
+    /// Its base has changed and its texts are gone, so the base model answers.
+    Outdated,
+}
+
+impl Standing {
+    pub fn notice(self) -> Option<&'static str> {
+        match self {
+            Self::InUse => None,
+            Self::WillRefit => Some(
+                "The base model now reads texts differently. Gavel teaches this question again \
+                 from its labels, and requests wait for that job.",
+            ),
+            Self::Outdated => Some(
+                "The base model now reads texts differently, and this question's labelled texts \
+                 are not here, so it gets the base model's answers. Teach it again.",
+            ),
+        }
+    }
+}
+
+impl Fitter {
+    pub fn standing(&self, model: &LocalModel, taught: &TaughtQuestion) -> Standing {
+        if !self.is_stale(&model.clone().into(), taught) {
+            Standing::InUse
+        } else if self.registry.store.has_examples(taught) {
+            Standing::WillRefit
+        } else {
+            Standing::Outdated
+        }
+    }
+
+    /// Starts the refits that are needed, now and whenever the local models change, so that a
+    /// request seldom finds one still to do.
+    pub(super) fn refit_as_models_change(self: &Arc<Self>) {
+        // A service that is dropped must let go of its store.
+        let (fitter, mut changes) = (Arc::downgrade(self), self.registry.store.events.subscribe());
+        let watch = async move {
+            while let Some(fitter) = fitter.upgrade() {
+                for model in fitter.registry.store.models() {
+                    fitter.start_refit(&model.into());
+                }
+                drop(fitter);
+                while !matches!(changes.recv().await, Ok(Event::Models) | Err(_)) {}
+            }
+        };
+        self.jobs.beside(|stopping| async move {
+            stopping.run_until_cancelled(watch).await;
+        });
+    }
+
+    /// The model as it is once any refit that it needs has ended.
+    pub(crate) async fn refitted(
+        self: &Arc<Self>,
+        model: Resolved,
+    ) -> Result<Resolved, ServiceError> {
+        let Some(job) = self.start_refit(&model) else {
+            return Ok(model);
+        };
+        match job.ended().await.state {
+            JobState::Failed(error) => Err(error),
+            JobState::Cancelled if self.jobs.is_stopping() => Err(ServiceError::ShuttingDown),
+            _ => self.registry.resolve(Some(&model.name)),
+        }
+    }
+
+    /// Starts or joins the model's refit, if it needs one that can be done.
+    fn start_refit(self: &Arc<Self>, model: &Resolved) -> Option<Listener> {
+        self.stale_heads(model)
+            .find(|it| self.registry.store.has_examples(it))?;
+        if lock(&self.given_up).contains(&model.model.digest) {
+            return None;
+        }
+        let (fitter, name) = (Arc::clone(self), model.model.name.clone());
+        let held = Some(name.clone());
+        let work = |task: Arc<Task>| async move {
+            // An earlier job may have done it since.
+            let model = fitter.registry.get(&name)?;
+            let saved = fitter.refit(&model, &task).await;
+            if task.cancel.is_cancelled() || matches!(saved, Ok(false)) {
+                lock(&fitter.given_up).insert(model.model.digest);
+            }
+            saved.map(drop)
+        };
+        self.jobs
+            .start(JobKind::Refit, held, Lifetime::Detached, work)
+            .ok()
+    }
+
+    /// For a reply, if some of the model's heads are out of use.
+    pub(crate) fn outdated_notice(&self, model: &Resolved) -> Option<String> {
+        let ids: Vec<_> = self.stale_heads(model).map(|it| it.id.as_str()).collect();
+        let (name, ids) = (&model.name, ids.join(", "));
+        (!ids.is_empty()).then(|| {
+            format!(
+                "What {name} was taught about {ids} no longer fits its base model, whose own \
+                 answers these are. Teach it again."
+            )
+        })
+    }
+
+    /// Whether there were texts to learn from.
+    async fn refit(&self, model: &Resolved, task: &Task) -> Result<bool, ServiceError> {
+        let stale: Vec<_> = self.stale_heads(model).cloned().collect();
+        let (name, mut lessons) = (&model.model.name, Vec::new());
+        for taught in stale {
+            let (id, question) = (taught.id.clone(), taught.question.clone());
+            let Ok(Some(texts)) = self
+                .registry
+                .store
+                .with(move |store| store.examples(&taught))
+                .await
+            else {
+                tracing::warn!("a head of {name} no longer fits its base; teach it again");
+                continue;
+            };
+            let examples = texts.into_iter().map(|text| Example {
+                state: text.state,
+                option: text.option,
+                is_random: text.is_random,
+                features: None,
+            });
+            lessons.push(Lesson {
+                id,
+                question,
+                examples: examples.collect(),
+            });
+        }
+        if lessons.is_empty() {
+            return Ok(false);
+        }
+        tracing::info!("teaching {name} again, as its base has changed");
+        let progress = |read, all| task.report_rows(read, all);
+        let (taught, _) = self.fit(model, lessons, progress, &task.cancel).await?;
+        let manifest = Manifest {
+            taught,
+            ..Manifest::clone(&model.model.manifest)
+        };
+        if !self.checks.load_spec(model).is_removed() {
+            self.models.put_unchecked(name.clone(), manifest).await?;
+        }
+        Ok(true)
+    }
+
+    fn stale_heads<'a>(&'a self, model: &'a Resolved) -> impl Iterator<Item = &'a TaughtQuestion> {
+        let heads = model.model.manifest.taught.iter();
+        heads.filter(|taught| self.is_stale(model, taught))
+    }
+
+    /// A router's missing target is another fault, with its own message.
+    fn is_stale(&self, model: &Resolved, taught: &TaughtQuestion) -> bool {
+        let reader = self.registry.reader_of(model, taught);
+        reader.is_some_and(|reader| !is_current(taught, &reader.model.manifest))
+    }
+}

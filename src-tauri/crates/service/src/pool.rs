@@ -1,0 +1,267 @@
+//! Which models are in memory: loading, unloading and listing them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use gavel_decision::{KeepAlive, ModelName};
+use gavel_engine::Compute;
+use gavel_store::{LocalModel, Settings};
+use jiff::Timestamp;
+use tokio::time::Instant;
+
+use crate::error::ServiceError;
+use crate::events::Event;
+use crate::jobs::Jobs;
+use crate::registry::{Registry, Resolved};
+use crate::runner::{CpuFallbacks, LoadSpec};
+use crate::scheduler::{Expiry, Lease, Limits, Loadable, Scheduler};
+use crate::self_check::SelfChecks;
+use crate::tasks::lock;
+
+#[derive(Debug, Clone)]
+pub struct LoadedModel {
+    pub model: LocalModel,
+    pub compute: Compute,
+    /// Why it is on the CPU, where the settings would have an accelerator.
+    pub fallback_reason: Option<String>,
+    pub cpu_fallbacks: CpuFallbacks,
+    pub memory_bytes: u64,
+    /// The part of that which is on an accelerator.
+    pub accelerator_bytes: u64,
+    /// The other loaded models on its checkpoint. All of them together take `memory_bytes`.
+    pub shares_with: Vec<ModelName>,
+    pub context_length: usize,
+    pub is_busy: bool,
+    /// `None` for never; the present while it is busy.
+    pub expires_at: Option<Timestamp>,
+}
+
+/// The outcome of a request to load or unload.
+#[derive(Debug, Clone)]
+pub struct Residency {
+    pub model: ModelName,
+    pub load_duration: Duration,
+}
+
+pub struct ModelPool {
+    registry: Registry,
+    checks: Arc<SelfChecks>,
+    jobs: Arc<Jobs>,
+    scheduler: Scheduler<LoadSpec>,
+    preloaded: AtomicBool,
+}
+
+impl ModelPool {
+    pub(crate) fn start(
+        registry: &Registry,
+        checks: &Arc<SelfChecks>,
+        jobs: &Arc<Jobs>,
+    ) -> Arc<Self> {
+        let (settings, events) = (registry.settings.get(), registry.store.events.clone());
+        let pool = Arc::new(ModelPool {
+            registry: registry.clone(),
+            checks: Arc::clone(checks),
+            jobs: Arc::clone(jobs),
+            scheduler: Scheduler::start(limits(&settings), move || events.emit(Event::Loaded)),
+            preloaded: AtomicBool::new(settings.preload.is_empty()),
+        });
+        pool.check_in_background();
+        pool
+    }
+
+    /// Least recently used first.
+    pub async fn loaded(&self) -> Vec<LoadedModel> {
+        let snapshots = self.scheduler.list().await;
+        let (now, clock) = (Timestamp::now(), Instant::now());
+        let loaded = snapshots.iter().map(|snapshot| {
+            let (spec, loaded) = (&snapshot.spec, &snapshot.loaded);
+            let bytes = LoadSpec::bytes(loaded).into_iter();
+            let sharing = (snapshots.iter())
+                .filter(|it| Arc::ptr_eq(&it.loaded, loaded) && it.spec.digest() != spec.digest());
+            LoadedModel {
+                model: spec.model.clone(),
+                compute: loaded.compute,
+                fallback_reason: (loaded.start_failure.clone())
+                    .or_else(|| self.as_chosen_now(spec).choice.reason),
+                cpu_fallbacks: lock(&loaded.fallbacks).clone(),
+                memory_bytes: bytes.clone().map(|(_, bytes)| bytes).sum(),
+                accelerator_bytes: bytes.filter_map(|(on, bytes)| on.and(Some(bytes))).sum(),
+                shares_with: sharing.map(|it| it.spec.model.name.clone()).collect(),
+                context_length: loaded.info.context_length,
+                is_busy: snapshot.expiry == Expiry::Busy,
+                expires_at: match snapshot.expiry {
+                    Expiry::Busy => Some(now),
+                    Expiry::At(time) => now.checked_add(time.duration_since(clock)).ok(),
+                    Expiry::Never => None,
+                },
+            }
+        });
+        loaded.collect()
+    }
+
+    /// Loads a model, or all the targets of a router.
+    pub async fn load(
+        self: &Arc<Self>,
+        name: Option<&ModelName>,
+        keep_alive: Option<KeepAlive>,
+    ) -> Result<Residency, ServiceError> {
+        let asked = self.registry.resolve(name)?;
+        let targets: Result<Vec<_>, _> = self.registry.targets(&asked).into_iter().collect();
+        let mut load_duration = Duration::ZERO;
+        for target in targets? {
+            load_duration += self.lease(&target, keep_alive).await?.load_wait;
+        }
+        Ok(Residency {
+            model: asked.name,
+            load_duration,
+        })
+    }
+
+    /// Unloads a model in every precision, or all the targets of a router, once idle.
+    pub async fn unload(&self, name: Option<&ModelName>) -> Result<Residency, ServiceError> {
+        let asked = self.registry.resolve(name)?;
+        let targets = self.registry.targets(&asked).into_iter().flatten();
+        let digests: Vec<_> = targets.map(|target| target.model.digest).collect();
+        self.scheduler
+            .unload(move |spec| digests.contains(&spec.model.digest))
+            .await;
+        Ok(Residency {
+            model: asked.name,
+            load_duration: Duration::ZERO,
+        })
+    }
+
+    /// Unloads every model, each once it is idle.
+    pub async fn unload_all(&self) {
+        self.scheduler.unload(|_| true).await;
+    }
+
+    /// Also waits for a pass that a cancelled job left running, whose model keeps the store open.
+    pub async fn unload_for_good(&self) {
+        let mut changes = self.registry.store.events.subscribe();
+        self.unload_all().await;
+        while !self.scheduler.list().await.is_empty() {
+            let _ = changes.recv().await;
+        }
+        // Its reply comes once the last has given its memory back.
+        self.unload_all().await;
+    }
+
+    /// Loads the models of the `preload` setting. One that cannot load is tried again whenever the
+    /// local models change, so a pull mends it.
+    pub async fn preload(self: Arc<Self>) {
+        let mut changes = self.registry.store.events.subscribe();
+        for name in &self.registry.settings.get().preload {
+            while let Err(error) = self.load(Some(name), None).await {
+                tracing::error!("cannot preload {name}: {error}");
+                while !matches!(changes.recv().await, Ok(Event::Models) | Err(_)) {}
+            }
+        }
+        self.preloaded.store(true, Relaxed);
+    }
+
+    pub fn is_preloaded(&self) -> bool {
+        self.preloaded.load(Relaxed)
+    }
+
+    /// Takes up new limits, and unloads what was loaded under settings that no longer hold.
+    pub(crate) fn follow_settings(self: Arc<Self>, before: &Settings) {
+        let settings = self.registry.settings.get();
+        self.scheduler.set_limits(limits(&settings));
+        let loading = |of: &Settings| (of.device, of.threads, of.precision);
+        if loading(before) != loading(&settings) {
+            tokio::spawn(async move {
+                self.unload_all().await;
+                self.check_in_background();
+            });
+        }
+    }
+
+    /// Self-checks each model that needs it, unless a job has that model.
+    pub(crate) fn check_in_background(self: &Arc<Self>) {
+        let pool = Arc::clone(self);
+        self.jobs.beside(|stopping| async move {
+            for model in pool.registry.store.models() {
+                if pool.checks.needs_check(&model.manifest)
+                    && pool.jobs.ensure_unused(&model.name).is_ok()
+                {
+                    pool.checks.check(model, &stopping).await;
+                }
+            }
+            stopping.run_until_cancelled(pool.reload_changed()).await;
+        });
+    }
+
+    /// Unloads, once idle, what no local name stands for any more.
+    pub(crate) async fn unload_removed(&self) {
+        self.checks.forget_removed();
+        self.scheduler.unload(LoadSpec::is_removed).await;
+    }
+
+    /// Loads anew, for the rest of its stay, each model that a self-check has found another way for.
+    pub(crate) async fn reload_changed(&self) {
+        let snapshots = self.scheduler.list().await.into_iter();
+        // Collected first, as a snapshot keeps its model's memory.
+        let residents: Vec<_> = snapshots.map(|it| (it.spec, it.expiry)).collect();
+        for (spec, expiry) in residents {
+            let new = self.as_chosen_now(&spec);
+            if spec.checkpoint() == new.checkpoint() || new.is_removed() {
+                continue;
+            }
+            // All its models go first, or the old weights would stay in memory beside the new.
+            let (old, scheduler) = (spec.checkpoint(), &self.scheduler);
+            let is_outdated = move |it: &LoadSpec| it.checkpoint() == old;
+            scheduler.unload(is_outdated).await;
+            let stay = match expiry {
+                Expiry::Never => KeepAlive::Forever,
+                Expiry::At(time) => KeepAlive::For(time.duration_since(Instant::now())),
+                // Its client's next request loads it.
+                Expiry::Busy => continue,
+            };
+            if let Err(error) = scheduler.lease(new, stay).await {
+                tracing::warn!("cannot load {} again: {error}", spec.model.name);
+            }
+        }
+    }
+
+    fn as_chosen_now(&self, spec: &LoadSpec) -> LoadSpec {
+        self.checks.load_spec(&Resolved {
+            precision: spec.asked,
+            ..spec.model.clone().into()
+        })
+    }
+
+    pub(crate) async fn lease(
+        self: &Arc<Self>,
+        target: &Resolved,
+        keep_alive: Option<KeepAlive>,
+    ) -> Result<Lease<LoadSpec>, ServiceError> {
+        // Its name may be replaced or deleted while this request waits for its turn to load.
+        let _files = self.registry.store.hold(&target.model.manifest);
+        let keep_alive = keep_alive.unwrap_or(self.registry.settings.get().keep_alive);
+        let spec = self.checks.load_spec(target);
+        let lease = self.scheduler.lease(spec.clone(), keep_alive).await?;
+        if spec.is_removed() {
+            // Deleted since it was resolved: this request must not keep it in memory.
+            self.unload_removed().await;
+        }
+        if !lease.load_wait.is_zero() {
+            // Its self-check may have been cancelled, or have ended during the load.
+            self.check_in_background();
+            if lease.compute != Compute::REFERENCE {
+                // The load may have prepared weights, which count in its size.
+                self.registry.store.events.emit(Event::Models);
+            }
+        }
+        Ok(lease)
+    }
+}
+
+fn limits(settings: &Settings) -> Limits {
+    Limits {
+        max_loaded: settings.max_loaded_models,
+        max_queue: settings.max_queue,
+        load_timeout: settings.load_timeout.unwrap_or(Duration::MAX),
+    }
+}

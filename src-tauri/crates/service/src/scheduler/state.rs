@@ -1,0 +1,384 @@
+//! The scheduler's state and the task that owns it. Nothing here blocks.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use gavel_decision::KeepAlive;
+use indexmap::{IndexMap, IndexSet};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, timeout_at};
+
+use super::{
+    Expiry, Hold, Key, Lease, Limits, LoadFailure, Loadable, Message, Release, Reply, Shortfall,
+    Snapshot,
+};
+use crate::error::ServiceError;
+
+/// A model in memory. Those of one checkpoint share `loaded`, which goes with the last of them.
+struct Resident<L: Loadable> {
+    spec: L,
+    loaded: Arc<L::Loaded>,
+    leases: usize,
+    keep_alive: KeepAlive,
+    idle_since: Instant,
+}
+
+struct Waiter<L: Loadable> {
+    spec: L,
+    key: Key<L>,
+    keep_alive: KeepAlive,
+    reply: Reply<L>,
+    arrived: Instant,
+    was_warm: bool,
+    /// What its load found missing, less what has been unloaded for it since.
+    lacks: Option<Shortfall<L::Device>>,
+}
+
+struct Load<L> {
+    spec: L,
+    keep_alive: KeepAlive,
+    started: Instant,
+}
+
+pub(super) struct State<L: Loadable> {
+    limits: Limits,
+    /// Least recently used first.
+    residents: IndexMap<Key<L>, Resident<L>>,
+    /// In order of arrival.
+    waiters: Vec<Waiter<L>>,
+    loading: Option<Load<L>>,
+    /// Models still giving their memory back. No load starts until they have.
+    freeing: usize,
+    awaiting_freed: Vec<oneshot::Sender<()>>,
+    inbox: mpsc::WeakUnboundedSender<Message<L>>,
+    on_change: Box<dyn Fn() + Send>,
+}
+
+fn key_of<L: Loadable>(spec: &L) -> Key<L> {
+    (spec.checkpoint(), spec.digest().into())
+}
+
+fn bytes_on<Device: Eq>(footprint: &[(Device, u64)], device: Device) -> u64 {
+    let there = footprint.iter().filter(|(on, _)| *on == device);
+    there.map(|(_, bytes)| bytes).sum()
+}
+
+impl<L: Loadable> Resident<L> {
+    fn new(spec: L, loaded: Arc<L::Loaded>, keep_alive: KeepAlive) -> Self {
+        Resident {
+            spec,
+            loaded,
+            leases: 0,
+            keep_alive,
+            idle_since: Instant::now(),
+        }
+    }
+
+    fn expiry(&self) -> Expiry {
+        match self.keep_alive {
+            KeepAlive::Forever => Expiry::Never,
+            KeepAlive::For(_) if self.leases > 0 => Expiry::Busy,
+            KeepAlive::For(stay) => {
+                (self.idle_since.checked_add(stay)).map_or(Expiry::Never, Expiry::At)
+            }
+        }
+    }
+
+    fn expires_at(&self) -> Option<Instant> {
+        match self.expiry() {
+            Expiry::At(time) => Some(time),
+            Expiry::Busy | Expiry::Never => None,
+        }
+    }
+}
+
+impl<L: Loadable> State<L> {
+    pub fn new(
+        limits: Limits,
+        inbox: mpsc::WeakUnboundedSender<Message<L>>,
+        on_change: Box<dyn Fn() + Send>,
+    ) -> Self {
+        State {
+            limits,
+            residents: IndexMap::new(),
+            waiters: Vec::new(),
+            loading: None,
+            freeing: 0,
+            awaiting_freed: Vec::new(),
+            inbox,
+            on_change,
+        }
+    }
+
+    pub async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Message<L>>) {
+        loop {
+            let received = match self.next_deadline() {
+                Some(deadline) => timeout_at(deadline, inbox.recv()).await,
+                None => Ok(inbox.recv().await),
+            };
+            self.waiters.retain(|waiter| !waiter.reply.is_closed());
+            match received {
+                Ok(Some(message)) => self.handle(message),
+                Ok(None) => return,
+                Err(_) => self.time_out_waiters(),
+            }
+            self.serve_waiters();
+            let now = Instant::now();
+            self.unload(|_, resident| resident.expires_at().is_some_and(|at| at <= now));
+            if self.freeing == 0 {
+                for done in self.awaiting_freed.drain(..) {
+                    let _ = done.send(());
+                }
+            }
+        }
+    }
+
+    fn handle(&mut self, message: Message<L>) {
+        match message {
+            Message::Acquire(spec, keep_alive, reply) => self.enqueue(spec, keep_alive, reply),
+            Message::Release(key) => self.release(&key),
+            Message::Loaded(outcome) => self.finish_load(outcome),
+            Message::Freed => self.freeing -= 1,
+            Message::SetLimits(limits) => self.limits = limits,
+            Message::Unload(chosen, done) => {
+                let residents = self.residents.values_mut();
+                let all = (residents.map(|resident| (&resident.spec, &mut resident.keep_alive)))
+                    .chain(
+                        self.loading
+                            .iter_mut()
+                            .map(|load| (&load.spec, &mut load.keep_alive)),
+                    )
+                    .chain(
+                        self.waiters
+                            .iter_mut()
+                            .map(|w| (&w.spec, &mut w.keep_alive)),
+                    );
+                for (_, keep_alive) in all.filter(|(spec, _)| chosen(spec)) {
+                    *keep_alive = KeepAlive::ZERO;
+                }
+                self.awaiting_freed.push(done);
+            }
+            Message::List(reply) => {
+                let snapshots = self.residents.values().map(|resident| Snapshot {
+                    spec: resident.spec.clone(),
+                    loaded: Arc::clone(&resident.loaded),
+                    expiry: resident.expiry(),
+                });
+                let _ = reply.send(snapshots.collect());
+            }
+        }
+    }
+
+    fn enqueue(&mut self, spec: L, keep_alive: KeepAlive, reply: Reply<L>) {
+        let running: usize = self
+            .residents
+            .values()
+            .map(|resident| resident.leases)
+            .sum();
+        if running + self.waiters.len() >= self.limits.max_queue {
+            let _ = reply.send(Err(ServiceError::QueueFull));
+            return;
+        }
+        let key = key_of(&spec);
+        self.waiters.push(Waiter {
+            was_warm: self.loaded(&key.0).is_some(),
+            lacks: None,
+            arrived: Instant::now(),
+            spec,
+            key,
+            keep_alive,
+            reply,
+        });
+    }
+
+    fn serve_waiters(&mut self) {
+        // A busy checkpoint that an earlier waiter needs the room of. Were it to take new requests,
+        // steady traffic would keep that waiter out for ever.
+        let mut draining = None;
+        for mut waiter in std::mem::take(&mut self.waiters) {
+            match self.loaded(&waiter.key.0) {
+                Some(loaded) if draining.as_ref() != Some(&waiter.key.0) => {
+                    self.grant(waiter, loaded);
+                    continue;
+                }
+                None if self.loading.is_none() && self.freeing == 0 && draining.is_none() => {
+                    draining = self.make_room_or_load(&mut waiter);
+                }
+                _ => {}
+            }
+            self.waiters.push(waiter);
+        }
+    }
+
+    /// Returns the checkpoint to drain if there is no room and none that would make some is idle.
+    fn make_room_or_load(&mut self, waiter: &mut Waiter<L>) -> Option<L::Checkpoint> {
+        let mut in_the_way = self.checkpoints();
+        if in_the_way.len() < self.limits.max_loaded.max(1) {
+            let lacks = waiter.lacks.filter(|lacks| lacks.bytes > 0);
+            in_the_way.retain(|it| lacks.is_some_and(|lacks| self.bytes(it, lacks.device) > 0));
+        }
+        if in_the_way.is_empty() {
+            self.start_load(waiter);
+            return None;
+        }
+        let is_idle = |it: &L::Checkpoint| {
+            (self.residents.iter()).all(|(key, resident)| key.0 != *it || resident.leases == 0)
+        };
+        let Some(idle) = in_the_way.iter().find(|it| is_idle(it)) else {
+            return in_the_way.into_iter().next();
+        };
+        if let Some(lacks) = &mut waiter.lacks {
+            lacks.bytes = lacks.bytes.saturating_sub(self.bytes(idle, lacks.device));
+        }
+        self.unload(|key, _| key.0 == *idle);
+        None
+    }
+
+    /// Least recently used first, going by the latest use of any of its models.
+    fn checkpoints(&self) -> Vec<L::Checkpoint> {
+        let latest_first: IndexSet<_> = self.residents.keys().rev().map(|key| &key.0).collect();
+        latest_first.into_iter().rev().cloned().collect()
+    }
+
+    fn loaded(&self, checkpoint: &L::Checkpoint) -> Option<Arc<L::Loaded>> {
+        let (_, resident) = (self.residents.iter()).find(|(key, _)| key.0 == *checkpoint)?;
+        Some(Arc::clone(&resident.loaded))
+    }
+
+    fn footprint(&self, checkpoint: &L::Checkpoint) -> Vec<(L::Device, u64)> {
+        (self.loaded(checkpoint)).map_or_else(Vec::new, |loaded| L::bytes(&loaded))
+    }
+
+    fn bytes(&self, checkpoint: &L::Checkpoint, device: L::Device) -> u64 {
+        bytes_on(&self.footprint(checkpoint), device)
+    }
+
+    fn grant(&mut self, waiter: Waiter<L>, loaded: Arc<L::Loaded>) {
+        let Some(inbox) = self.inbox.upgrade() else {
+            return;
+        };
+        let before = self.residents.shift_remove(&waiter.key);
+        let leases = before.map_or(0, |resident| resident.leases) + 1;
+        let resident = Resident {
+            leases,
+            ..Resident::new(waiter.spec, Arc::clone(&loaded), waiter.keep_alive)
+        };
+        self.residents.insert(waiter.key.clone(), resident);
+        if leases == 1 {
+            (self.on_change)();
+        }
+        let key = waiter.key;
+        let _ = waiter.reply.send(Ok(Lease {
+            loaded,
+            hold: Hold {
+                _release: Arc::new(Release { key, inbox }),
+            },
+            load_wait: match waiter.was_warm {
+                true => Duration::ZERO,
+                false => waiter.arrived.elapsed(),
+            },
+        }));
+    }
+
+    fn release(&mut self, key: &Key<L>) {
+        if let Some(resident) = self.residents.get_mut(key) {
+            resident.leases -= 1;
+            if resident.leases == 0 {
+                resident.idle_since = Instant::now();
+                (self.on_change)();
+            }
+        }
+    }
+
+    fn start_load(&mut self, waiter: &Waiter<L>) {
+        let spec = waiter.spec.clone();
+        self.loading = Some(Load {
+            spec: spec.clone(),
+            keep_alive: waiter.keep_alive,
+            started: Instant::now(),
+        });
+        let checkpoints = self.checkpoints();
+        let held = Vec::from_iter(checkpoints.iter().flat_map(|it| self.footprint(it)));
+        self.in_background(move || {
+            let load = || spec.load(&|device| bytes_on(&held, device));
+            let outcome = catch_unwind(AssertUnwindSafe(load));
+            Message::Loaded(outcome.unwrap_or(Err(ServiceError::Internal.into())))
+        });
+    }
+
+    fn finish_load(&mut self, outcome: Result<L::Loaded, LoadFailure<L::Device>>) {
+        let Some(load) = self.loading.take() else {
+            return;
+        };
+        let key = key_of(&load.spec);
+        let waits_for_it = |waiter: &mut Waiter<L>| waiter.key.0 == key.0;
+        match outcome {
+            Ok(loaded) => {
+                let loaded = Arc::new(loaded);
+                let waiters = Vec::from_iter(self.waiters.extract_if(.., waits_for_it));
+                let resident = Resident::new(load.spec, Arc::clone(&loaded), load.keep_alive);
+                self.residents.insert(key, resident);
+                (self.on_change)();
+                // Served at once, before the next load can evict what they waited for.
+                for waiter in waiters {
+                    self.grant(waiter, Arc::clone(&loaded));
+                }
+            }
+            Err(LoadFailure::NoRoom(shortfall)) => {
+                for waiter in self.waiters.iter_mut().filter(|it| it.key.0 == key.0) {
+                    waiter.lacks = Some(shortfall);
+                }
+            }
+            // An error names its model, so each of the checkpoint's others gets a load of its own.
+            Err(LoadFailure::Failed(error)) => {
+                for waiter in self.waiters.extract_if(.., |waiter| waiter.key == key) {
+                    let _ = waiter.reply.send(Err(error.clone()));
+                }
+            }
+        }
+    }
+
+    fn unload(&mut self, chosen: impl Fn(&Key<L>, &Resident<L>) -> bool) {
+        let gone = Vec::from_iter(self.residents.extract_if(.., |key, it| chosen(key, it)));
+        if gone.is_empty() {
+            return;
+        }
+        self.freeing += 1;
+        self.in_background(move || {
+            drop(gone);
+            Message::Freed
+        });
+        (self.on_change)();
+    }
+
+    fn in_background(&self, work: impl FnOnce() -> Message<L> + Send + 'static) {
+        if let Some(inbox) = self.inbox.upgrade() {
+            tokio::task::spawn_blocking(move || inbox.send(work()).is_ok());
+        }
+    }
+
+    /// A load cannot be interrupted, so it goes on and only its waiters give up.
+    fn time_out_waiters(&mut self) {
+        let now = Instant::now();
+        for waiter in std::mem::take(&mut self.waiters) {
+            if self.gives_up_at(&waiter).is_some_and(|at| at <= now) {
+                let error = ServiceError::LoadTimedOut(self.limits.load_timeout);
+                let _ = waiter.reply.send(Err(error));
+            } else {
+                self.waiters.push(waiter);
+            }
+        }
+    }
+
+    fn gives_up_at(&self, waiter: &Waiter<L>) -> Option<Instant> {
+        let since = self.loading.as_ref()?.started.max(waiter.arrived);
+        since.checked_add(self.limits.load_timeout)
+    }
+
+    fn next_deadline(&self) -> Option<Instant> {
+        let expiries = self.residents.values().filter_map(Resident::expires_at);
+        let timeouts = self.waiters.iter().filter_map(|w| self.gives_up_at(w));
+        expiries.chain(timeouts).min()
+    }
+}

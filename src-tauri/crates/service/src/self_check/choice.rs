@@ -1,0 +1,76 @@
+//! On which device, and in which arithmetic, a model runs.
+
+use gavel_decision::Precision;
+use gavel_engine::{Accelerator, Compute, Scheme};
+use gavel_store::{Device, Manifest};
+
+use super::SelfChecks;
+use crate::registry::Resolved;
+use crate::runner::{Choice, LoadSpec};
+use crate::tasks::lock;
+
+impl SelfChecks {
+    pub(crate) fn load_spec(&self, target: &Resolved) -> LoadSpec {
+        LoadSpec {
+            store: self.registry.store.store.clone(),
+            model: target.model.clone(),
+            asked: target.precision,
+            choice: self.choose(&target.model.manifest, target.precision),
+            threads: self.registry.settings.get().threads,
+        }
+    }
+
+    /// `asked` is the precision that the model's name or its router asks for.
+    pub fn choose(&self, manifest: &Manifest, asked: Option<Precision>) -> Choice {
+        let precision = asked.or(self.fixed_precision(manifest));
+        let report = self.known(manifest).report;
+        let checked = report.as_ref().map_or(Scheme::Fp32, |it| it.cpu_scheme);
+        let on_cpu = precision.map_or(checked, Scheme::from);
+        let is_named = self.registry.settings.get().device != Device::Auto;
+        let accelerators = self.accelerators();
+
+        let accelerated = match (accelerators.first(), precision, report) {
+            (None, ..) => Err(None),
+            (_, Some(Precision::Int8), _) => Err(Some("int8 runs only on the CPU".into())),
+            (Some(&accelerator), Some(precision), _) if is_named => Ok(Compute::Accelerated {
+                accelerator,
+                half: precision == Precision::Fp16,
+            }),
+            (_, _, Some(report)) => {
+                let rival = (!is_named).then_some(Compute::Cpu(on_cpu));
+                report.best(&accelerators, precision, rival).map_err(Some)
+            }
+            (_, Some(_), None) => Err(Some(
+                "no accelerator is checked while the precision is fixed; name a device".into(),
+            )),
+            (Some(first), None, None) => Err(Some(format!("{first} has not been checked yet"))),
+        };
+        Choice {
+            compute: *accelerated.as_ref().unwrap_or(&Compute::Cpu(on_cpu)),
+            on_cpu,
+            reason: accelerated.err().flatten(),
+        }
+    }
+
+    pub(super) fn fixed_precision(&self, manifest: &Manifest) -> Option<Precision> {
+        manifest
+            .precision
+            .or(self.registry.settings.get().precision)
+    }
+
+    /// Those that the settings let a model use.
+    pub(super) fn accelerators(&self) -> Vec<Accelerator> {
+        match self.registry.settings.get().device {
+            Device::Auto => lock(&self.candidates).clone(),
+            Device::Cpu => Vec::new(),
+            Device::Cuda(number) => vec![Accelerator::Cuda(number)],
+            Device::Metal => vec![Accelerator::CoreMl],
+            Device::DirectMl => vec![Accelerator::DirectMl],
+        }
+    }
+
+    /// Replaces the accelerators that the device `auto` tries, as a test must.
+    pub fn use_accelerators(&self, candidates: Vec<Accelerator>) {
+        *lock(&self.candidates) = candidates;
+    }
+}

@@ -1,0 +1,111 @@
+//! What a self-check found.
+
+use std::sync::LazyLock;
+
+use gavel_decision::Precision;
+use gavel_engine::{Accelerator, Compute, ENGINE_VERSION, Probe, Scheme};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
+
+/// Of one checkpoint on one machine.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SelfCheckReport {
+    #[serde(flatten)]
+    pub machine: Machine,
+    pub checked_at: Timestamp,
+    pub questions: usize,
+    /// The fastest that keeps the answers.
+    pub cpu_scheme: Scheme,
+    /// The first is fp32 on the CPU, which the others are compared with.
+    pub trials: Vec<Trial>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Machine {
+    pub cpu: String,
+    /// A virtual machine may hide some of its CPU's instructions.
+    kernels: String,
+    pub engine_version: u32,
+}
+
+/// One way to run the model. It has figures, or an error.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub device: String,
+    pub scheme: String,
+    /// Whether it kept the answers.
+    pub passed: bool,
+    pub mean_change: Option<f64>,
+    pub flips: Option<usize>,
+    pub milliseconds: Option<u64>,
+    pub error: Option<String>,
+}
+
+impl Machine {
+    pub(super) fn this() -> &'static Self {
+        static THIS: LazyLock<Machine> = LazyLock::new(|| {
+            let cpus = RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing());
+            let system = System::new_with_specifics(cpus).ok();
+            let brand = (system.iter().flat_map(System::cpus).next()).map(|cpu| cpu.brand().trim());
+            Machine {
+                cpu: brand.unwrap_or_default().into(),
+                kernels: Probe::kernels(),
+                engine_version: ENGINE_VERSION,
+            }
+        });
+        &THIS
+    }
+}
+
+impl SelfCheckReport {
+    /// The fastest way on these accelerators that keeps the answers and beats any `rival`, or why
+    /// there is none.
+    pub(crate) fn best(
+        &self,
+        accelerators: &[Accelerator],
+        precision: Option<Precision>,
+        rival: Option<Compute>,
+    ) -> Result<Compute, String> {
+        let time = |compute| self.trial(compute).filter(|it| it.passed)?.milliseconds;
+        let limit = rival.and_then(time).unwrap_or(u64::MAX);
+        let computes = (accelerators.iter()).flat_map(|&it| Compute::on(it, precision));
+        let fastest = computes
+            .filter_map(|compute| Some((compute, time(compute).filter(|&time| time < limit)?)))
+            .min_by_key(|&(_, time)| time);
+        fastest.map(|(compute, _)| compute).ok_or_else(|| {
+            let reasons = accelerators.iter().map(|&it| self.why_not(it, precision));
+            reasons.collect::<Vec<_>>().join("; ")
+        })
+    }
+
+    pub(super) fn has_measured(&self, accelerator: Accelerator) -> bool {
+        (self.trials_on(accelerator, None)).any(|trial| trial.error.is_none())
+    }
+
+    fn why_not(&self, accelerator: Accelerator, precision: Option<Precision>) -> String {
+        let trials = self.trials_on(accelerator, precision);
+        match trials.max_by_key(|trial| (trial.passed, trial.error.is_none())) {
+            None => format!("{accelerator} has not been checked yet"),
+            Some(Trial { passed: true, .. }) => format!("{accelerator} was no faster than the CPU"),
+            Some(Trial { error: None, .. }) => format!("{accelerator} changed the answers"),
+            Some(Trial {
+                error: Some(error), ..
+            }) => error.clone(),
+        }
+    }
+
+    fn trials_on(
+        &self,
+        accelerator: Accelerator,
+        precision: Option<Precision>,
+    ) -> impl Iterator<Item = &Trial> {
+        let computes = Compute::on(accelerator, precision).into_iter();
+        computes.filter_map(|compute| self.trial(compute))
+    }
+
+    fn trial(&self, compute: Compute) -> Option<&Trial> {
+        let (device, scheme) = (compute.device(), compute.scheme());
+        (self.trials.iter()).find(|trial| trial.device == device && trial.scheme == scheme)
+    }
+}

@@ -1,0 +1,182 @@
+//! Pages of rows, sorted and filtered, and the counts for charts.
+
+use gavel_service::ServiceError;
+use gavel_table::Cell;
+use indexmap::IndexMap;
+
+use crate::sheets::Sheets;
+use crate::stored::answers::Outcome;
+use crate::stored::open::OpenSheet;
+use crate::stored::{invalid, text};
+use crate::types::{RowPage, RowQuery, RowSort, RowStatus, Tally};
+
+pub(crate) const MAX_PAGE_ROWS: usize = 1_000;
+/// Texts are sorted by this many of their first characters.
+const SORTED_CHARS: usize = 40;
+
+#[derive(PartialEq, PartialOrd)]
+enum SortKey {
+    Number(f64),
+    Text(String),
+}
+
+type RowTest<'a> = Box<dyn Fn(usize) -> bool + 'a>;
+type RowRank<'a> = Box<dyn Fn(usize) -> Option<u32> + 'a>;
+
+impl Sheets {
+    pub async fn rows(&self, id: &str, query: RowQuery) -> Result<RowPage, ServiceError> {
+        self.with_sheet(id, move |sheet| {
+            sheet.remember(&query)?;
+            let mut rows = Vec::from_iter(0..sheet.record.rows);
+            for test in sheet.tests(&query)? {
+                rows.retain(|&row| test(row));
+            }
+            match &query.sort {
+                Some(sort) => {
+                    let rank = sheet.rank(sort)?;
+                    let turned = |rank: u32| if query.descending { !rank } else { rank };
+                    rows.sort_by_cached_key(|&row| {
+                        rank(row).map_or(u64::MAX, |r| turned(r).into())
+                    });
+                }
+                None if query.descending => rows.reverse(),
+                None => {}
+            }
+            let page = rows.iter().skip(query.offset);
+            Ok(RowPage {
+                total: rows.len(),
+                rows: sheet.read_rows(page.take(query.limit.min(MAX_PAGE_ROWS)).copied())?,
+            })
+        })
+        .await
+    }
+
+    /// By question id. Empty before the first run.
+    pub async fn summary(&self, id: &str) -> Result<IndexMap<String, Tally>, ServiceError> {
+        self.with_sheet(id, |sheet| {
+            let mut tallies = IndexMap::new();
+            let Some(answers) = &sheet.answers else {
+                return Ok(tallies);
+            };
+            for (place, (id, question)) in answers.questions.iter().enumerate() {
+                let (mut options, mut unsure) = (vec![0; question.option_count()], 0);
+                for mark in (0..answers.done()).filter_map(|row| answers.mark(row, place)) {
+                    options[usize::from(mark.option)] += 1;
+                    unsure += usize::from(mark.is_unsure());
+                }
+                tallies.insert(id.clone(), Tally { options, unsure });
+            }
+            Ok(tallies)
+        })
+        .await
+    }
+}
+
+impl OpenSheet {
+    fn remember(&mut self, query: &RowQuery) -> Result<(), ServiceError> {
+        if let Some(RowSort::Column(column)) = query.sort
+            && !matches!(self.remembered.ranks, Some((last, _)) if last == column)
+        {
+            self.remembered.ranks = Some((column, self.ranks(column)?));
+        }
+        if let Some(search) = searched(query)
+            && !matches!(&self.remembered.matches, Some((last, _)) if *last == search)
+        {
+            let mut matches = Vec::with_capacity(self.record.rows);
+            let has = |cell: &Cell| cell.text().to_lowercase().contains(&search);
+            self.rows
+                .each(|cells| matches.push(cells.iter().any(has)))?;
+            self.remembered.matches = Some((search, matches));
+        }
+        Ok(())
+    }
+
+    /// Numbers come first, by their value, and then texts, whatever their case.
+    fn ranks(&self, column: usize) -> Result<Vec<Option<u32>>, ServiceError> {
+        if column >= self.record.columns.len() {
+            return Err(invalid("sort", "there is no such column; the first is 0"));
+        }
+        let (mut keys, mut row) = (Vec::new(), 0);
+        self.rows.each(|cells| {
+            keys.extend(sort_key(text(cells, column).trim()).map(|key| (key, row)));
+            row += 1;
+        })?;
+        keys.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
+        let mut ranks = vec![None; self.record.rows];
+        for (rank, alike) in (0..).zip(keys.chunk_by(|a, b| a.0 == b.0)) {
+            alike.iter().for_each(|&(_, row)| ranks[row] = Some(rank));
+        }
+        Ok(ranks)
+    }
+
+    fn rank(&self, sort: &RowSort) -> Result<RowRank<'_>, ServiceError> {
+        let (id, by_option) = match (sort, &self.remembered.ranks) {
+            (RowSort::Column(_), Some((_, ranks))) => return Ok(Box::new(|row| ranks[row])),
+            (RowSort::Column(_), None) => return Err(ServiceError::Internal),
+            (RowSort::Answer(id), _) => (id, true),
+            (RowSort::Confidence(id), _) => (id, false),
+        };
+        let (answers, place) = (self.latest()?, self.question(id)?.0);
+        Ok(Box::new(move |row| {
+            let mark = answers.mark(row, place)?;
+            Some(u32::from(if by_option {
+                mark.option
+            } else {
+                mark.confidence
+            }))
+        }))
+    }
+
+    fn tests(&self, query: &RowQuery) -> Result<Vec<RowTest<'_>>, ServiceError> {
+        let mut tests: Vec<RowTest<'_>> = Vec::new();
+        if let (Some(_), Some((_, matches))) = (searched(query), &self.remembered.matches) {
+            tests.push(Box::new(|row| matches[row]));
+        }
+        if query.option.is_none() && query.status.is_none() {
+            return Ok(tests);
+        }
+        let answers = self.latest()?;
+        let places = match (&query.question, query.option) {
+            (Some(id), _) => self.question(id).map(|(place, _)| place..place + 1)?,
+            (None, None) => 0..answers.questions.len(),
+            (None, Some(_)) => return Err(invalid("question", "an option needs its question")),
+        };
+        if let (Some(option), place) = (query.option, places.start) {
+            let got = move |row| Some(usize::from(answers.mark(row, place)?.option));
+            tests.push(Box::new(move |row| got(row) == Some(option)));
+        }
+        let has = |outcome| move |row| answers.outcome(row) == Some(outcome);
+        match query.status {
+            None => {}
+            Some(RowStatus::Failed) => tests.push(Box::new(has(Outcome::Failed))),
+            Some(RowStatus::Cut) => tests.push(Box::new(has(Outcome::Cut))),
+            Some(RowStatus::Unsure) => tests.push(Box::new(move |row| {
+                let mut marks = places.clone().filter_map(|place| answers.mark(row, place));
+                marks.any(|mark| mark.is_unsure())
+            })),
+            Some(RowStatus::Labelled) => {
+                let ids = answers.questions[places].keys();
+                let labels = Vec::from_iter(ids.map(|id| self.labels.of(id)));
+                tests.push(Box::new(move |row| {
+                    labels.iter().any(|rows| rows.contains_key(&row))
+                }));
+            }
+        }
+        Ok(tests)
+    }
+}
+
+fn searched(query: &RowQuery) -> Option<String> {
+    Some(query.search.as_ref()?.trim().to_lowercase()).filter(|search| !search.is_empty())
+}
+
+fn sort_key(text: &str) -> Option<SortKey> {
+    match text.parse::<f64>() {
+        Ok(number) if number.is_finite() => Some(SortKey::Number(number)),
+        _ if text.is_empty() => None,
+        _ => {
+            let start = text.chars().take(SORTED_CHARS);
+            Some(SortKey::Text(start.flat_map(char::to_lowercase).collect()))
+        }
+    }
+}

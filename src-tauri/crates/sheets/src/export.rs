@@ -1,0 +1,110 @@
+//! A sheet as a file again, with its answers in new columns.
+
+use std::fs::File;
+use std::io::Seek;
+
+use gavel_decision::check::option_name;
+use gavel_decision::{Questions, round4};
+use gavel_service::ServiceError;
+use gavel_table::{Cell, Format, TableError, Writer, unused_name};
+
+use crate::sheets::Sheets;
+use crate::stored::answers::Outcome;
+use crate::stored::open::OpenSheet;
+use crate::types::SheetRow;
+
+const CUT_NOTE: &str = "the text was longer than the model reads, so its end was cut";
+
+/// A whole file without a name on disk, ready to be read from its start.
+pub struct Export {
+    pub file: File,
+    pub length: u64,
+    pub format: Format,
+}
+
+/// The columns that follow the input's.
+struct Added<'a> {
+    questions: &'a Questions,
+    passages: bool,
+    labels: bool,
+    note: bool,
+}
+
+impl Sheets {
+    /// Without a format, it is the input's. A row that is not done has empty answers.
+    pub async fn export(
+        &self,
+        id: &str,
+        format: Option<Format>,
+        labels: bool,
+    ) -> Result<Export, ServiceError> {
+        self.with_sheet(id, move |sheet| {
+            sheet.export(format.unwrap_or(sheet.record.file_format), labels)
+        })
+        .await
+    }
+}
+
+impl OpenSheet {
+    fn export(&self, format: Format, labels: bool) -> Result<Export, ServiceError> {
+        self.ensure_readable()?;
+        let (answers, unasked) = (self.answers.as_ref(), Questions::new());
+        let added = Added {
+            questions: answers.map_or(&unasked, |answers| &answers.questions),
+            passages: answers.is_some_and(|answers| answers.run.read_all),
+            labels,
+            note: answers.is_some_and(|answers| answers.count(Outcome::Whole) < answers.done()),
+        };
+        let mut columns = self.record.columns.clone();
+        for name in added.names() {
+            columns.push(unused_name(&columns, &name));
+        }
+        let out = self.folder.scratch()?;
+        let mut writer = Writer::create(out, format, &columns, &self.record.dialect)?;
+        self.visit_rows(0..self.record.rows, |mut cells, row| {
+            added.add_to(&mut cells, row);
+            Ok(writer.write_row(&cells)?)
+        })?;
+        let mut file = writer.finish()?;
+        let length = file.stream_position().map_err(TableError::Io)?;
+        file.rewind().map_err(TableError::Io)?;
+        Ok(Export {
+            file,
+            length,
+            format,
+        })
+    }
+}
+
+impl Added<'_> {
+    fn names(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for id in self.questions.keys() {
+            names.extend([id.clone(), format!("{id}_confidence")]);
+            names.extend(self.passages.then(|| format!("{id}_passage")));
+            names.extend(self.labels.then(|| format!("{id}_label")));
+        }
+        names.extend(self.note.then(|| "note".into()));
+        names
+    }
+
+    fn add_to(&self, cells: &mut Vec<Cell>, row: SheetRow) {
+        let text = |text: Option<String>| text.map_or_else(Cell::null, Cell::from);
+        for (id, question) in self.questions {
+            let name = |option| option_name(question, option);
+            let given = row.answers.get(id);
+            cells.push(text(given.map(|given| name(given.answer.top()))));
+            let confidence = given.map(|given| round4(given.answer.confidence()));
+            cells.push(confidence.map_or_else(Cell::null, Cell::number));
+            if self.passages {
+                cells.push(text(given.and_then(|given| given.passage.clone())));
+            }
+            if self.labels {
+                cells.push(text(row.labels.get(id).copied().map(name)));
+            }
+        }
+        if self.note {
+            cells.push(text(row.error.or_else(|| row.cut.then(|| CUT_NOTE.into()))));
+        }
+    }
+}

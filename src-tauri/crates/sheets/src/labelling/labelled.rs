@@ -1,0 +1,102 @@
+//! A sheet's labelled rows beside their answers, for checking and teaching.
+
+use std::collections::HashMap;
+
+use gavel_decision::parse_questions;
+use gavel_service::ServiceError;
+use indexmap::IndexMap;
+
+use crate::sheets::Sheets;
+use crate::stored::answers::{Answers, FeaturesLine};
+use crate::stored::invalid;
+use crate::stored::open::OpenSheet;
+use crate::types::{LabelledQuestion, LabelledRow, LabelledRun};
+
+impl Sheets {
+    /// Every model that was run on the sheet, in the order of their last runs. Fails if none was.
+    pub async fn labelled(&self, id: &str) -> Result<Vec<LabelledRun>, ServiceError> {
+        self.with_sheet(id, |sheet| {
+            let latest = sheet.latest()?;
+            let earlier = sheet
+                .record
+                .runs
+                .iter()
+                .filter(|run| run.id != latest.run.id && run.columns == latest.run.columns);
+            let mut runs = Vec::new();
+            for run in earlier {
+                let questions = parse_questions(&run.questions).map_err(ServiceError::Invalid)?;
+                runs.push(sheet.labelled(&Answers::load(&sheet.folder, run, questions)?)?);
+            }
+            runs.retain(|run| !run.questions.is_empty());
+            runs.push(sheet.labelled(latest)?);
+            Ok(runs)
+        })
+        .await
+    }
+
+    /// The latest run alone, with the features that it kept.
+    pub async fn examples(&self, id: &str) -> Result<LabelledRun, ServiceError> {
+        self.with_sheet(id, |sheet| {
+            if sheet.record.pictures {
+                return Err(invalid(
+                    "file",
+                    "a model can be taught from texts, but not from pictures",
+                ));
+            }
+            let latest = sheet.latest()?;
+            let mut run = sheet.labelled(latest)?;
+            let mut wanted = HashMap::new();
+            for (id, question) in &mut run.questions {
+                let rows = question.rows.iter_mut();
+                wanted.extend(rows.map(|row| ((row.row, id.clone()), &mut row.features)));
+            }
+            latest.features.each(|_, line: FeaturesLine| {
+                for (id, features) in line.features {
+                    if let Some(place) = wanted.get_mut(&(line.row, id)) {
+                        **place = Some(features);
+                    }
+                }
+            })?;
+            Ok(run)
+        })
+        .await
+    }
+}
+
+impl OpenSheet {
+    fn labelled(&self, answers: &Answers) -> Result<LabelledRun, ServiceError> {
+        let present = &self.latest()?.questions;
+        let (mut cells, mut lines) = (self.rows.reader(), answers.reader());
+        let mut questions = IndexMap::new();
+        for (place, (id, question)) in answers.questions.iter().enumerate() {
+            if present.get(id) != Some(question) {
+                continue;
+            }
+            let mut rows = Vec::new();
+            for (&row, label) in self.labels.of(id) {
+                let line = lines.get(row)?;
+                if let Some(answer) = line.and_then(|line| line.answers.into_iter().nth(place)) {
+                    rows.push(LabelledRow {
+                        row,
+                        state: answers.run.state(&self.record.columns, &cells.get(row)?),
+                        probabilities: answer.probabilities,
+                        label: label.option,
+                        is_random: label.is_random,
+                        features: None,
+                    });
+                }
+            }
+            let labelled = LabelledQuestion {
+                question: question.clone(),
+                asked: answers.run.questions.get(id).cloned().unwrap_or_default(),
+                rows,
+            };
+            questions.insert(id.clone(), labelled);
+        }
+        Ok(LabelledRun {
+            model: answers.run.model.clone(),
+            read_all: answers.run.read_all,
+            questions,
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! The user's labels: giving them, choosing rows for them, and checking answers against them.
+
+mod check;
+mod labelled;
+mod review;
+
+use gavel_decision::check::{Label, LabelMatcher};
+use gavel_service::ServiceError;
+use gavel_table::find_column;
+use indexmap::IndexMap;
+
+use crate::sheets::Sheets;
+use crate::stored::{invalid, text};
+use crate::types::{ColumnLabels, LabelChange};
+pub use check::{CheckedQuestion, CheckedRun};
+
+const MOST_UNKNOWN_LISTED: usize = 100;
+const UNKNOWN_BYTES: usize = 200;
+
+impl Sheets {
+    /// Returns once the label is on disk.
+    pub async fn label_row(&self, id: &str, change: LabelChange) -> Result<(), ServiceError> {
+        self.with_sheet(id, move |sheet| {
+            let question = sheet.question(&change.question)?.1.clone();
+            if change.row >= sheet.record.rows {
+                return Err(invalid("row", "the sheet has no such row; the first is 0"));
+            }
+            if change.option >= Some(question.option_count()) {
+                return Err(invalid("option", "there is no such option; the first is 0"));
+            }
+            let labels = vec![(change.row, change.option)];
+            let asked = (change.question, &question);
+            Ok(sheet.labels.save(asked, labels, change.is_random)?)
+        })
+        .await?;
+        self.announce();
+        Ok(())
+    }
+
+    /// A row whose cell is empty or names no option keeps the label that it has.
+    pub async fn label_from_column(
+        &self,
+        id: &str,
+        question_id: String,
+        column: String,
+    ) -> Result<ColumnLabels, ServiceError> {
+        let found = self.with_sheet(id, move |sheet| {
+            let question = sheet.question(&question_id)?.1.clone();
+            let column = find_column(&sheet.record.columns, &column)?;
+            // Each distinct text once, with its rows.
+            let (mut texts, mut row) = (IndexMap::<String, Vec<usize>>::new(), 0);
+            sheet.rows.each(|cells| {
+                let text = text(cells, column).trim();
+                texts.entry(text.into()).or_default().push(row);
+                row += 1;
+            })?;
+            let matcher = LabelMatcher::for_column(&question, texts.keys());
+            let (mut labels, mut empty, mut unknown) = (Vec::new(), 0, Vec::new());
+            for (text, rows) in &texts {
+                match matcher.option(text) {
+                    Label::Option(option) => {
+                        labels.extend(rows.iter().map(|&row| (row, Some(option))))
+                    }
+                    Label::Empty => empty += rows.len(),
+                    Label::Unknown => {
+                        let start = &text[..text.floor_char_boundary(UNKNOWN_BYTES)];
+                        unknown.push((start, rows.len()));
+                    }
+                }
+            }
+            unknown.sort_by_key(|&(text, rows)| (std::cmp::Reverse(rows), text));
+            let listed = unknown.into_iter().take(MOST_UNKNOWN_LISTED);
+            let found = ColumnLabels {
+                matched: labels.len(),
+                empty,
+                unknown: listed.map(|(text, rows)| (text.into(), rows)).collect(),
+            };
+            sheet.labels.save((question_id, &question), labels, true)?;
+            Ok(found)
+        });
+        found.await.inspect(|_| self.announce())
+    }
+}

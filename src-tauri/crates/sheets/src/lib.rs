@@ -1,0 +1,20 @@
+//! A sheet's life: a file of rows is kept, answered by a job, labelled, checked, taught from and
+//! exported. A client of the service, which knows nothing of sheets.
+
+mod browse;
+mod export;
+mod intake;
+mod labelling;
+mod run;
+mod sheets;
+mod stored;
+mod teaching;
+mod types;
+mod upkeep;
+
+pub use export::Export;
+pub use intake::{PictureSize, Upload};
+pub use labelling::{CheckedQuestion, CheckedRun};
+pub use sheets::Sheets;
+pub use teaching::{QuestionReport, SheetTeaching, TaughtFile, TeachReport, Teaching};
+pub use types::*;

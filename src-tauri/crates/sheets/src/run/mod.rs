@@ -1,0 +1,161 @@
+//! Starting, resuming and cancelling a sheet's run.
+
+mod answering;
+
+use std::sync::Arc;
+
+use gavel_decision::{Json, parse_questions};
+use gavel_service::tasks::uninterrupted;
+use gavel_service::{JobKind, Lifetime, ServiceError, Task};
+use gavel_table::find_column;
+use uuid::Uuid;
+
+use crate::sheets::Sheets;
+use crate::stored::invalid;
+use crate::stored::open::OpenSheet;
+use crate::stored::record::Run;
+use crate::types::{RunRequest, Sheet};
+
+impl Sheets {
+    /// Goes on from the answers that this model has already given, if they were to the same
+    /// questions about the same columns. Otherwise it starts from the first row, in their place.
+    pub async fn run(&self, id: &str, request: RunRequest) -> Result<Sheet, ServiceError> {
+        let (sheets, id) = (self.clone(), id.to_owned());
+        uninterrupted(async move {
+            let slot = sheets.slot(&id).await?;
+            let _turn = slot.changing.lock().await;
+            let planner = sheets.clone();
+            let run = sheets.with_sheet(&id, move |sheet| planner.plan_run(sheet, request));
+            let run = run.await?;
+            sheets.stop_job(&slot).await;
+            let starter = sheets.clone();
+            let started = sheets.with_sheet(&id, move |sheet| starter.start_run(sheet, run));
+            let started = started.await;
+            sheets.announce();
+            started
+        })
+        .await
+    }
+
+    /// Keeps what is done.
+    pub async fn cancel(&self, id: &str) -> Result<Sheet, ServiceError> {
+        let slot = self.slot(id).await?;
+        let _turn = slot.changing.lock().await;
+        self.stop_job(&slot).await;
+        // One that is waiting to be resumed has no job yet.
+        self.with_sheet(id, |sheet| sheet.halt(None)).await?;
+        self.announce();
+        self.get(id).await
+    }
+
+    /// Takes up a run that a quit or a crash cut short.
+    pub(crate) async fn resume(&self, id: &str) -> Result<(), ServiceError> {
+        let slot = self.slot(id).await?;
+        let _turn = slot.changing.lock().await;
+        let sheets = self.clone();
+        let resumed = self.with_sheet(id, move |sheet| {
+            if !sheet.record.running || sheet.job.is_some() {
+                return Ok(());
+            }
+            let run = sheets.plan_run(sheet, RunRequest::default());
+            match run.and_then(|run| sheets.start_run(sheet, run)) {
+                Ok(_) => Ok(()),
+                Err(error) => sheet.halt(Some(&error)),
+            }
+        });
+        resumed.await.inspect(|()| self.announce())
+    }
+
+    fn plan_run(&self, sheet: &OpenSheet, request: RunRequest) -> Result<Run, ServiceError> {
+        let (record, last) = (&sheet.record, sheet.record.runs.last());
+        sheet.ensure_readable()?;
+        let model = request.model.or_else(|| Some(last?.model.clone()));
+        let model = self.0.service.registry.resolve(model.as_ref())?;
+        if record.pictures {
+            self.0.service.registry.admit_image_count(&model, 1)?;
+        }
+        let (preset, questions) = match (request.preset, request.questions, last) {
+            (Some(name), ..) => (Some(name.clone()), self.preset_questions(name)?),
+            (None, Some(questions), _) => (None, questions),
+            (None, None, Some(last)) => (last.preset.clone(), last.questions.clone()),
+            (None, None, None) => {
+                let own = model.model.manifest.questions.clone();
+                let none = || invalid("questions", "send questions, or name a preset");
+                (None, own.ok_or_else(none)?)
+            }
+        };
+        parse_questions(&questions).map_err(ServiceError::Invalid)?;
+        let mut columns = Vec::new();
+        match (request.columns.filter(|_| !record.pictures), last) {
+            (Some(names), _) => {
+                for name in names {
+                    let column = find_column(&record.columns, &name)?;
+                    if !columns.contains(&column) {
+                        columns.push(column);
+                    }
+                }
+            }
+            (None, Some(last)) => columns.clone_from(&last.columns),
+            (None, None) => columns.extend(record.suggested_column),
+        }
+        if columns.is_empty() {
+            return Err(invalid("columns", "name the column that holds the text"));
+        }
+        let read_all = (request.read_all).unwrap_or(last.is_some_and(|last| last.read_all));
+        Ok(Run {
+            id: Uuid::new_v4().simple().to_string(),
+            model: model.name,
+            digest: model.model.digest,
+            preset,
+            questions,
+            columns,
+            read_all: read_all && !record.pictures,
+        })
+    }
+
+    fn preset_questions(&self, name: String) -> Result<Json, gavel_store::StoreError> {
+        match self.store().preset(&name)? {
+            Some(preset) => Ok(preset.questions),
+            None => Err(gavel_store::StoreError::PresetNotFound(name)),
+        }
+    }
+
+    fn start_run(&self, sheet: &mut OpenSheet, mut run: Run) -> Result<Sheet, ServiceError> {
+        let mut record = sheet.record.clone();
+        for earlier in record.runs.extract_if(.., |of| of.model == run.model) {
+            if earlier.has_the_answers_of(&run) {
+                run.id = earlier.id;
+            }
+        }
+        record.runs.push(run);
+        (record.running, record.error) = (true, None);
+        sheet.replace_runs(record)?;
+        if sheet.is_done() {
+            sheet.halt(None)?;
+            return sheet.describe(self.store());
+        }
+        let (sheets, id) = (self.clone(), sheet.folder.id().to_owned());
+        let work = |task: Arc<Task>| async move { sheets.answer_sheet(&id, &task).await };
+        match self
+            .0
+            .service
+            .jobs
+            .start(JobKind::Sheet, None, Lifetime::Detached, work)
+        {
+            Ok(mut listener) => sheet.job = Some(listener.job().id),
+            Err(error) => return sheet.halt(Some(&error)).and(Err(error)),
+        }
+        sheet.describe(self.store())
+    }
+}
+
+impl OpenSheet {
+    /// Notes that its run has ended, and is not to be resumed at the next start.
+    pub fn halt(&mut self, error: Option<&ServiceError>) -> Result<(), ServiceError> {
+        if std::mem::take(&mut self.record.running) {
+            self.record.error = error.map(ToString::to_string);
+            self.folder.save_record(&self.record)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! One run's answers: a line on disk for each row, and a few bytes of each in memory.
+
+use std::ops::Range;
+
+use gavel_decision::learn::Features;
+use gavel_decision::{Answer, Questions, round4};
+use gavel_store::{Journal, JournalReader, SheetFolder, StoreError};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::record::Run;
+
+/// Under this confidence an answer is "not sure", as everywhere in the app.
+const SURE_FROM: u16 = 3_000;
+
+#[derive(Serialize, Deserialize)]
+pub struct AnswerLine {
+    pub row: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut: bool,
+    /// In the order of the questions. Empty if the row failed.
+    pub answers: Vec<StoredAnswer>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredAnswer {
+    pub probabilities: Vec<f32>,
+    /// With `read_all`, the characters of the state's text that decided.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passage: Option<Range<usize>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FeaturesLine {
+    pub row: usize,
+    /// By question id.
+    pub features: IndexMap<String, Features>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Whole,
+    Cut,
+    Failed,
+}
+
+/// What sorting and filtering need of an answer.
+#[derive(Clone, Copy, Default)]
+pub struct Mark {
+    pub option: u16,
+    /// In ten-thousandths.
+    pub confidence: u16,
+}
+
+pub struct Answers {
+    pub run: Run,
+    pub questions: Questions,
+    pub features: Journal,
+    journal: Journal,
+    /// Of the rows that are done, which are always the first ones.
+    offsets: Vec<u64>,
+    outcomes: Vec<Outcome>,
+    /// Row by row, one for each question.
+    marks: Vec<Mark>,
+}
+
+pub struct AnswerReader<'a> {
+    offsets: &'a [u64],
+    lines: JournalReader<'a>,
+}
+
+impl Mark {
+    pub fn is_unsure(self) -> bool {
+        self.confidence < SURE_FROM
+    }
+}
+
+impl Answers {
+    pub fn load(folder: &SheetFolder, run: &Run, questions: Questions) -> Result<Self, StoreError> {
+        let mut answers = Answers {
+            run: run.clone(),
+            questions,
+            features: folder.journal(&run.features_file()),
+            journal: folder.journal(&run.answers_file()),
+            offsets: Vec::new(),
+            outcomes: Vec::new(),
+            marks: Vec::new(),
+        };
+        let journal = answers.journal.clone();
+        journal.each(|offset, line| answers.note(offset, line))?;
+        Ok(answers)
+    }
+
+    /// The lines must be those of the next rows, in order.
+    pub fn append(
+        &mut self,
+        lines: Vec<AnswerLine>,
+        features: &[FeaturesLine],
+    ) -> Result<(), StoreError> {
+        append(&self.features, features)?;
+        let offsets = append(&self.journal, &lines)?;
+        for (offset, line) in offsets.into_iter().zip(lines) {
+            self.note(offset, line);
+        }
+        Ok(())
+    }
+
+    pub fn done(&self) -> usize {
+        self.offsets.len()
+    }
+
+    pub fn count(&self, outcome: Outcome) -> usize {
+        self.outcomes.iter().filter(|&&of| of == outcome).count()
+    }
+
+    pub fn outcome(&self, row: usize) -> Option<Outcome> {
+        self.outcomes.get(row).copied()
+    }
+
+    /// `None` if the row failed or is not done. `place` is a question's.
+    pub fn mark(&self, row: usize, place: usize) -> Option<Mark> {
+        let is_answered = self.outcome(row)? != Outcome::Failed;
+        is_answered.then(|| self.marks[row * self.questions.len() + place])
+    }
+
+    pub fn reader(&self) -> AnswerReader<'_> {
+        AnswerReader {
+            offsets: &self.offsets,
+            lines: self.journal.reader(),
+        }
+    }
+
+    /// A line that does not fit is passed over, so its row and those after it are answered again.
+    fn note(&mut self, offset: u64, line: AnswerLine) {
+        let sizes = line.answers.iter().map(|answer| answer.probabilities.len());
+        let is_complete = sizes.eq(self.questions.values().map(|asked| asked.option_count()));
+        if line.row != self.done() || is_complete == line.error.is_some() {
+            return;
+        }
+        self.offsets.push(offset);
+        self.outcomes.push(match (is_complete, line.cut) {
+            (false, _) => Outcome::Failed,
+            (true, true) => Outcome::Cut,
+            (true, false) => Outcome::Whole,
+        });
+        for (question, stored) in self.questions.values().zip(line.answers) {
+            let answer = Answer {
+                kind: question.kind(),
+                probabilities: stored.probabilities,
+                act_probability: None,
+            };
+            self.marks.push(Mark {
+                option: answer.top() as u16,
+                confidence: (round4(answer.confidence()) * 10_000.0).round() as u16,
+            });
+        }
+        let length = self.done() * self.questions.len();
+        self.marks.resize(length, Mark::default());
+    }
+}
+
+impl AnswerReader<'_> {
+    /// `None` for a row that is not done.
+    pub fn get(&mut self, row: usize) -> Result<Option<AnswerLine>, StoreError> {
+        let offset = self.offsets.get(row);
+        offset.map(|&offset| self.lines.at(offset)).transpose()
+    }
+}
+
+fn append(journal: &Journal, lines: &[impl Serialize]) -> Result<Vec<u64>, StoreError> {
+    if lines.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut appender = journal.appender()?;
+    let offsets = lines.iter().map(|line| appender.push(line));
+    let offsets = offsets.collect::<Result<_, _>>()?;
+    appender.flush()?;
+    Ok(offsets)
+}

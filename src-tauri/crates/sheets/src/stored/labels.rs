@@ -1,0 +1,114 @@
+//! The user's labels, by question id and row. They outlive every run.
+
+use std::collections::BTreeMap;
+
+use gavel_decision::check::option_name;
+use gavel_decision::{Question, QuestionType, Questions};
+use gavel_store::{Journal, StoreError};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+/// One change, of any number of rows.
+#[derive(Serialize, Deserialize)]
+struct LabelLine {
+    question: String,
+    /// The names of its options at that time.
+    options: Vec<String>,
+    random: bool,
+    /// Each row with its option, or with none to take its label away.
+    labels: Vec<(usize, Option<usize>)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Label {
+    pub option: usize,
+    pub is_random: bool,
+}
+
+/// Those that mean something to the present questions. The others stay on disk.
+pub struct Labels {
+    journal: Journal,
+    by_question: IndexMap<String, BTreeMap<usize, Label>>,
+}
+
+impl Labels {
+    pub fn load(journal: Journal, questions: &Questions) -> Result<Self, StoreError> {
+        let ids = questions.keys();
+        let mut labels = Labels {
+            journal: journal.clone(),
+            by_question: ids.map(|id| (id.clone(), BTreeMap::new())).collect(),
+        };
+        journal.each(|_, line: LabelLine| {
+            if let Some(question) = questions.get(&line.question) {
+                labels.note(line, question);
+            }
+        })?;
+        Ok(labels)
+    }
+
+    pub fn of(&self, question: &str) -> &BTreeMap<usize, Label> {
+        static NONE: BTreeMap<usize, Label> = BTreeMap::new();
+        self.by_question.get(question).unwrap_or(&NONE)
+    }
+
+    pub fn counts(&self) -> IndexMap<String, usize> {
+        let all = self.by_question.iter();
+        all.map(|(id, rows)| (id.clone(), rows.len())).collect()
+    }
+
+    pub fn of_row(&self, row: usize) -> impl Iterator<Item = (&String, usize)> {
+        let all = self.by_question.iter();
+        all.filter_map(move |(id, rows)| Some((id, rows.get(&row)?.option)))
+    }
+
+    pub fn save(
+        &mut self,
+        (id, question): (String, &Question),
+        labels: Vec<(usize, Option<usize>)>,
+        random: bool,
+    ) -> Result<(), StoreError> {
+        let line = LabelLine {
+            question: id,
+            options: option_names(question),
+            random,
+            labels,
+        };
+        let mut appender = self.journal.appender()?;
+        appender.push(&line)?;
+        appender.sync()?;
+        self.note(line, question);
+        Ok(())
+    }
+
+    fn note(&mut self, line: LabelLine, question: &Question) {
+        let places = places_now(&line.options, question);
+        let rows = self.by_question.entry(line.question).or_default();
+        for (row, option) in line.labels {
+            let is_random = line.random;
+            match option.and_then(|option| *places.get(option)?) {
+                Some(option) => rows.insert(row, Label { option, is_random }),
+                None => rows.remove(&row),
+            };
+        }
+    }
+}
+
+fn option_names(question: &Question) -> Vec<String> {
+    let options = 0..question.option_count();
+    options.map(|at| option_name(question, at)).collect()
+}
+
+/// Where each option of an earlier wording is now: by its name, else by its place if a new name
+/// stands there. A choice that has kept none of its names is another question.
+fn places_now(before: &[String], question: &Question) -> Vec<Option<usize>> {
+    let now = option_names(question);
+    let is_reworded = now.len() == before.len()
+        && (question.kind() == QuestionType::Score || now.iter().zip(before).any(|(a, b)| a == b));
+    let find = |(place, name): (usize, &String)| {
+        let stays = now.get(place) == Some(name);
+        let is_renamed = is_reworded && !before.contains(&now[place]);
+        let by_name = now.iter().position(|known| known == name);
+        (stays.then_some(place).or(by_name)).or(is_renamed.then_some(place))
+    };
+    before.iter().enumerate().map(find).collect()
+}

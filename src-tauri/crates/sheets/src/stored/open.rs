@@ -1,0 +1,239 @@
+//! A sheet in use. Its texts stay on disk, and memory holds where each row starts.
+
+use std::ops::Range;
+
+use gavel_decision::{Answer, Question, Questions, parse_questions};
+use gavel_service::ServiceError;
+use gavel_store::{Journal, JournalReader, SheetFolder, Store};
+use gavel_table::Cell;
+
+use super::answers::{Answers, Outcome};
+use super::invalid;
+use super::labels::Labels;
+use super::record::Record;
+use crate::types::{RowAnswer, Sheet, SheetRow, SheetRun, SheetState};
+
+const PREVIEW_ROWS: usize = 10;
+
+pub struct OpenSheet {
+    pub folder: SheetFolder,
+    pub record: Record,
+    pub rows: Rows,
+    /// Of the latest run.
+    pub answers: Option<Answers>,
+    pub labels: Labels,
+    /// The id of the job that is answering it.
+    pub job: Option<String>,
+    pub remembered: Remembered,
+}
+
+/// What the last sort by a column and the last search found, since each reads the whole sheet.
+#[derive(Default)]
+pub struct Remembered {
+    /// Each row's rank in that column; none for an empty cell.
+    pub ranks: Option<(usize, Vec<Option<u32>>)>,
+    pub matches: Option<(String, Vec<bool>)>,
+}
+
+pub struct Rows {
+    journal: Journal,
+    offsets: Vec<u64>,
+}
+
+pub struct RowReader<'a> {
+    offsets: &'a [u64],
+    lines: JournalReader<'a>,
+}
+
+impl Rows {
+    pub fn reader(&self) -> RowReader<'_> {
+        RowReader {
+            offsets: &self.offsets,
+            lines: self.journal.reader(),
+        }
+    }
+
+    pub fn each(&self, mut visit: impl FnMut(&[Cell])) -> Result<(), ServiceError> {
+        let mut reader = self.reader();
+        (0..self.offsets.len()).try_for_each(|row| reader.get(row).map(|cells| visit(&cells)))
+    }
+}
+
+impl RowReader<'_> {
+    pub fn get(&mut self, row: usize) -> Result<Vec<Cell>, ServiceError> {
+        let offset = self.offsets.get(row).ok_or(ServiceError::Internal)?;
+        Ok(self.lines.at(*offset)?)
+    }
+}
+
+fn texts(cells: &[Cell]) -> Vec<String> {
+    cells.iter().map(|cell| cell.text().to_owned()).collect()
+}
+
+impl OpenSheet {
+    pub fn load(folder: SheetFolder) -> Result<Self, ServiceError> {
+        let record: Record = folder.record()?;
+        let journal = folder.journal(&record.rows_file());
+        let offsets = journal.offsets(record.rows)?;
+        let (answers, labels) = answers_and_labels(&folder, &record)?;
+        Ok(OpenSheet {
+            folder,
+            record,
+            rows: Rows { journal, offsets },
+            answers,
+            labels,
+            job: None,
+            remembered: Remembered::default(),
+        })
+    }
+
+    /// Saves a record that has the same rows and other runs.
+    pub fn replace_runs(&mut self, record: Record) -> Result<(), ServiceError> {
+        let loaded = answers_and_labels(&self.folder, &record)?;
+        self.folder.save_record(&record)?;
+        (self.answers, self.labels) = loaded;
+        self.record = record;
+        Ok(self.folder.keep_only(&self.record.files())?)
+    }
+
+    pub fn ensure_readable(&self) -> Result<(), ServiceError> {
+        let problem = self.record.problem.as_ref();
+        problem.map_or(Ok(()), |problem| Err(invalid("file", &problem.message)))
+    }
+
+    pub fn latest(&self) -> Result<&Answers, ServiceError> {
+        let unasked = || invalid("question", "the sheet has no questions yet; run it first");
+        self.answers.as_ref().ok_or_else(unasked)
+    }
+
+    /// One of the latest run's, with its place among them.
+    pub fn question(&self, id: &str) -> Result<(usize, &Question), ServiceError> {
+        match self.latest()?.questions.get_full(id) {
+            Some((place, _, question)) => Ok((place, question)),
+            None => Err(invalid("question", "the sheet's run has no such question")),
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        (self.answers.as_ref()).is_some_and(|answers| answers.done() >= self.record.rows)
+    }
+
+    /// Hands `visit` each of these rows as it is stored, and with its answers and labels.
+    pub fn visit_rows(
+        &self,
+        indexes: impl IntoIterator<Item = usize>,
+        mut visit: impl FnMut(Vec<Cell>, SheetRow) -> Result<(), ServiceError>,
+    ) -> Result<(), ServiceError> {
+        let mut rows = self.rows.reader();
+        let mut answers = self.answers.as_ref().map(|of| (of, of.reader()));
+        for index in indexes {
+            let cells = rows.get(index)?;
+            let labels = self.labels.of_row(index);
+            let mut row = SheetRow {
+                index,
+                cells: texts(&cells),
+                error: None,
+                cut: false,
+                answers: Default::default(),
+                labels: labels.map(|(id, option)| (id.clone(), option)).collect(),
+            };
+            if let Some((of, lines)) = &mut answers
+                && let Some(line) = lines.get(index)?
+            {
+                (row.error, row.cut) = (line.error, line.cut);
+                for ((id, question), stored) in of.questions.iter().zip(line.answers) {
+                    let answer = Answer {
+                        kind: question.kind(),
+                        probabilities: stored.probabilities,
+                        act_probability: None,
+                    };
+                    let passage = stored.passage.map(|Range { start, end }| {
+                        let state = of.run.state(&self.record.columns, &cells);
+                        state.to_text().chars().take(end).skip(start).collect()
+                    });
+                    row.answers
+                        .insert(id.clone(), RowAnswer { answer, passage });
+                }
+            }
+            visit(cells, row)?;
+        }
+        Ok(())
+    }
+
+    pub fn read_rows(
+        &self,
+        indexes: impl IntoIterator<Item = usize>,
+    ) -> Result<Vec<SheetRow>, ServiceError> {
+        let mut rows = Vec::new();
+        self.visit_rows(indexes, |_, row| {
+            rows.push(row);
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    pub fn describe(&self, store: &Store) -> Result<Sheet, ServiceError> {
+        let record = &self.record;
+        let preview = self.read_rows(0..record.rows.min(PREVIEW_ROWS))?;
+        let suggested = record.suggested_column;
+        Ok(Sheet {
+            id: self.folder.id().into(),
+            name: record.name.clone(),
+            format: record.file_format,
+            created_at: record.created_at,
+            expires_at: self.folder.expires_at()?,
+            worksheets: record.worksheets.clone(),
+            worksheet: record.worksheet.clone(),
+            problem: record.problem.clone(),
+            columns: record.columns.clone(),
+            rows: record.rows,
+            suggested_column: suggested.and_then(|column| record.columns.get(column).cloned()),
+            pictures: record.pictures,
+            left_out: record.left_out.clone(),
+            preview: preview.into_iter().map(|row| row.cells).collect(),
+            state: match &record.error {
+                _ if self.answers.is_none() => SheetState::New,
+                _ if self.is_done() => SheetState::Done,
+                _ if record.running => SheetState::Running,
+                Some(error) => SheetState::Failed(error.clone()),
+                None => SheetState::Paused,
+            },
+            run: (self.answers.as_ref()).map(|answers| self.describe_run(answers, store)),
+            labelled: self.labels.counts(),
+        })
+    }
+
+    fn describe_run(&self, answers: &Answers, store: &Store) -> SheetRun {
+        let run = &answers.run;
+        let preset = (run.preset.as_ref()).and_then(|name| store.preset(name).ok()?);
+        let now = preset.and_then(|preset| parse_questions(&preset.questions).ok());
+        let failed = answers.count(Outcome::Failed);
+        let names = run.columns.iter().map(|&at| self.record.columns.get(at));
+        SheetRun {
+            model: run.model.clone(),
+            preset: run.preset.clone(),
+            questions: answers.questions.clone(),
+            asked: run.questions.clone(),
+            columns: names.flatten().cloned().collect(),
+            read_all: run.read_all,
+            answered: answers.done() - failed,
+            failed,
+            cut: answers.count(Outcome::Cut),
+            job: self.job.clone().filter(|_| !self.is_done()),
+            outdated: now.is_some_and(|now| now != answers.questions),
+        }
+    }
+}
+
+fn answers_and_labels(
+    folder: &SheetFolder,
+    record: &Record,
+) -> Result<(Option<Answers>, Labels), ServiceError> {
+    let journal = folder.journal(&record.labels_file());
+    let Some(run) = record.runs.last() else {
+        return Ok((None, Labels::load(journal, &Questions::new())?));
+    };
+    let questions = parse_questions(&run.questions).map_err(ServiceError::Invalid)?;
+    let labels = Labels::load(journal, &questions)?;
+    Ok((Some(Answers::load(folder, run, questions)?), labels))
+}

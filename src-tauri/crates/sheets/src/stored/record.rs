@@ -1,0 +1,115 @@
+//! `sheet.json`, and the names of the files beside it. docs/sheets.md describes the format.
+
+use gavel_decision::{Json, ModelName, parse_questions};
+use gavel_table::{Cell, Dialect, Format, ReadOptions};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::text;
+use crate::types::ReadProblem;
+
+/// The file as it was sent.
+pub const SOURCE: &str = "source";
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Record {
+    pub format: u64,
+    pub name: String,
+    pub file_format: Format,
+    pub created_at: Timestamp,
+    /// How often the source was read. It is in the names of all that goes by row, so saving this
+    /// record moves from one reading's files to the next's in a single step.
+    pub reading: u32,
+    pub options: ReadOptions,
+    pub worksheets: Vec<String>,
+    pub worksheet: Option<String>,
+    pub problem: Option<ReadProblem>,
+    pub dialect: Dialect,
+    pub columns: Vec<String>,
+    pub rows: usize,
+    pub suggested_column: Option<usize>,
+    /// Each row stands for a picture, which the model reads in place of the cells.
+    #[serde(default)]
+    pub pictures: bool,
+    /// A sentence about a folder's files that got no row.
+    pub left_out: Option<String>,
+    /// One for each model, the latest last.
+    pub runs: Vec<Run>,
+    /// The latest run is to go on, also after a restart.
+    pub running: bool,
+    /// Why it stopped.
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Run {
+    /// In the names of its files.
+    pub id: String,
+    pub model: ModelName,
+    /// The model's, so that two models of one name never share a run.
+    pub digest: String,
+    pub preset: Option<String>,
+    pub questions: Json,
+    pub columns: Vec<usize>,
+    pub read_all: bool,
+}
+
+impl Record {
+    pub fn rows_file(&self) -> String {
+        format!("rows-{}.jsonl", self.reading)
+    }
+
+    pub fn labels_file(&self) -> String {
+        format!("labels-{}.jsonl", self.reading)
+    }
+
+    pub fn teaching_file(&self) -> String {
+        format!("teaching-{}.json", self.reading)
+    }
+
+    /// All that are in use.
+    pub fn files(&self) -> Vec<String> {
+        let own = [
+            SOURCE.into(),
+            self.rows_file(),
+            self.labels_file(),
+            self.teaching_file(),
+        ];
+        let runs = self.runs.iter();
+        let of_runs = runs.flat_map(|run| [run.answers_file(), run.features_file()]);
+        own.into_iter().chain(of_runs).collect()
+    }
+}
+
+impl Run {
+    pub fn answers_file(&self) -> String {
+        format!("answers-{}.jsonl", self.id)
+    }
+
+    pub fn features_file(&self) -> String {
+        format!("features-{}.jsonl", self.id)
+    }
+
+    pub fn has_the_answers_of(&self, other: &Run) -> bool {
+        // Maps are equal in any order, while answers are kept in the order of their questions.
+        let asked = |run: &Run| parse_questions(&run.questions).map(Vec::from_iter).ok();
+        (&self.digest, &self.columns, self.read_all)
+            == (&other.digest, &other.columns, other.read_all)
+            && asked(self) == asked(other)
+    }
+
+    /// What the model reads of a row. `names` are the sheet's columns.
+    pub fn state(&self, names: &[String], cells: &[Cell]) -> Json {
+        let value = |at: usize| {
+            let nested = cells
+                .get(at)
+                .and_then(|cell| Json::parse(cell.json()?).ok());
+            nested.unwrap_or_else(|| text(cells, at).into())
+        };
+        let field = |&at: &usize| Some((names.get(at)?.as_str(), value(at)));
+        match self.columns[..] {
+            [only] => value(only),
+            _ => Json::object(self.columns.iter().filter_map(field)),
+        }
+    }
+}

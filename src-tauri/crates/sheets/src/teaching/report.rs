@@ -1,0 +1,98 @@
+//! What teaching came to, in figures and in words.
+
+use gavel_decision::learn::{Estimate, Finding, Learned, MAX_LABELS, MIN_LABELS};
+use gavel_service::{Fitted, LeftOut};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TeachReport {
+    pub model: String,
+    pub from: String,
+    /// False if no head was kept.
+    pub saved: bool,
+    pub questions: Vec<QuestionReport>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct QuestionReport {
+    pub id: String,
+    /// Those that were used.
+    pub labels: usize,
+    /// On rows not fitted on. Without a head, `after` is `before`.
+    pub estimate: Estimate,
+    pub kept: bool,
+    pub finding: Finding,
+    pub sentence: String,
+}
+
+impl QuestionReport {
+    pub(super) fn new(fitted: Fitted) -> Self {
+        let (learned, labels) = (&fitted.learned, fitted.labels);
+        let mut sentences = vec![finding_sentence(learned, labels)];
+        if learned.estimate.biased && learned.finding != Finding::TooFewLabels {
+            sentences.push(
+                "Many of these rows were picked because the model was unsure, so the figures for \
+                 all rows will differ."
+                    .into(),
+            );
+        }
+        sentences.extend(left_out_sentences(&fitted.left_out));
+        QuestionReport {
+            id: fitted.id,
+            labels,
+            estimate: learned.estimate,
+            kept: learned.head.is_some(),
+            finding: learned.finding,
+            sentence: sentences.join(" "),
+        }
+    }
+}
+
+fn finding_sentence(learned: &Learned, labels: usize) -> String {
+    const UNCHANGED: &str = "so the model's own answers stay";
+    let Estimate { before, after, .. } = learned.estimate;
+    let [before, after] = [before, after].map(|it| (100.0 * it.accuracy).round());
+    let rows = learned.estimate.rows;
+    let rows = match rows < labels {
+        true => format!("{rows} rows picked at random"),
+        false => format!("{rows} labelled rows"),
+    };
+    let rows = format!("On {rows}, each held out of the fit,");
+    match learned.finding {
+        Finding::Helps if after > before => {
+            format!("{rows} right answers went from {before}% to {after}%.")
+        }
+        Finding::Helps => format!(
+            "{rows} {after}% of answers are right, against {before}% before. The head is kept \
+             because its probabilities fit the labels better."
+        ),
+        Finding::TooFewLabels => format!(
+            "Teaching needs at least {MIN_LABELS} different labelled texts and this has {labels}, \
+             {UNCHANGED}."
+        ),
+        Finding::OneOption => {
+            format!("Every label is the same, {UNCHANGED}. Label rows with other answers too.")
+        }
+        Finding::NoBetterThanGuessing => format!(
+            "On rows held out of the fit, teaching did not clearly beat guessing, {UNCHANGED}. \
+             Check the labels, or add more."
+        ),
+        Finding::NoBetterThanBase => format!(
+            "{rows} the model is right on {before}% and teaching did not improve on it, \
+             {UNCHANGED}. More labels may help."
+        ),
+    }
+}
+
+fn left_out_sentences(left_out: &LeftOut) -> impl Iterator<Item = String> {
+    let (repeated, surplus, other_route) =
+        (left_out.repeated, left_out.surplus, left_out.other_route);
+    let sentences = [
+        (repeated > 0).then(|| format!("Repeats of a text were left out: {repeated}.")),
+        (surplus > 0).then(|| format!("Labels past {MAX_LABELS} were left out: {surplus}.")),
+        (left_out.route.as_ref().filter(|_| other_route > 0)).map(|route| {
+            format!("Only {route} was taught; texts routed elsewhere were left out: {other_route}.")
+        }),
+    ];
+    sentences.into_iter().flatten()
+}
