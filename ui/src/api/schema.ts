@@ -4001,6 +4001,8 @@ export interface components {
              * @description Requests that were run again on the CPU, after the accelerator ran out of memory.
              */
             cpu_fallbacks: number;
+            /** @description The other loaded models on the same weights. `size` is what all of them take together. */
+            shares_memory_with?: string[];
         };
         LoadedModels: {
             models: components["schemas"]["LoadedModel"][];
