@@ -97,8 +97,15 @@ impl LeasedModel<'_> {
             model: target.name.to_string(),
             cause,
         };
-        let planning =
-            (self.tokenizers).plan(&checkpoint.planner, state, images, questions, options);
+        let (priority, deadline) = (controls.priority, controls.deadline);
+        let planning = (self.tokenizers).plan(
+            &checkpoint.planner,
+            state,
+            images,
+            questions,
+            options,
+            priority,
+        );
         let Planned {
             mut plan,
             images,
@@ -111,7 +118,6 @@ impl LeasedModel<'_> {
         {
             return Err(misfit(Misfit::StateWouldBeCut));
         }
-        let (priority, deadline) = (controls.priority, controls.deadline);
         let pass = checkpoint
             .run(Arc::clone(&plan), priority, deadline, checkpoint.hold())
             .await?;

@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 
 use super::images::{ImageSizes, Images};
 use crate::error::{Misfit, ServiceError};
-use crate::runner::processors;
+use crate::runner::{Priority, between_passes, processors};
 use crate::tasks::blocking;
 
 /// A request with more text than this takes over a few milliseconds to tokenize.
@@ -20,7 +20,7 @@ const OPTION_BYTES: usize = 32;
 /// Each kind of request has its own line, so that a short one never waits behind long ones.
 pub(crate) struct Tokenizers {
     short: Arc<Semaphore>,
-    /// Few, since they take their processors from the passes.
+    /// Few, since passes wait for them.
     long: Arc<Semaphore>,
     /// One by one: a photo takes up to 280 MB.
     images: Arc<Semaphore>,
@@ -49,14 +49,12 @@ impl Tokenizers {
         images: &Images,
         questions: Questions,
         options: PlanOptions,
+        priority: Priority,
     ) -> Result<Result<Planned, Misfit>, ServiceError> {
         let asked: usize = questions.values().map(Question::option_count).sum();
         let room = SHORT_BYTES.checked_sub(asked * OPTION_BYTES);
-        let line = match room.and_then(|room| room_after(state, room)) {
-            _ if !images.is_empty() => &self.images,
-            Some(_) => &self.short,
-            None => &self.long,
-        };
+        let is_short = room.and_then(|room| room_after(state, room)).is_some();
+        let has_images = !images.is_empty();
         let (planner, state, images) = (Arc::clone(planner), Arc::clone(state), images.clone());
         let plan = move || {
             let (started, pictures) = (Instant::now(), images.decode()?);
@@ -75,7 +73,11 @@ impl Tokenizers {
                 duration: started.elapsed(),
             })
         };
-        in_line(line, plan).await
+        match (has_images, is_short) {
+            (true, _) => in_line(&self.images, plan).await,
+            (false, true) => in_line(&self.short, plan).await,
+            (false, false) => in_line(&self.long, move || between_passes(priority, plan)).await,
+        }
     }
 
     pub async fn decode_images<T: Send + 'static>(

@@ -22,15 +22,15 @@ pub enum Priority {
 /// What background work gets of a device that interactive work keeps busy.
 #[derive(Clone, Copy)]
 pub(super) struct BackgroundShare {
-    /// It gets one part in this many of the time.
-    pub one_in: u32,
+    /// Of the device's time.
+    pub fraction: f64,
     /// How long an interactive pass keeps its place after it ends. A client's next request often
     /// comes at once, and a background pass that slipped in before each would take most of the time.
     pub grace: Duration,
 }
 
-const A_FIFTH: BackgroundShare = BackgroundShare {
-    one_in: 5,
+const BACKGROUND_SHARE: BackgroundShare = BackgroundShare {
+    fraction: 0.18,
     grace: Duration::from_millis(50),
 };
 /// Background work makes up for no more of a wait than this, so it never holds a device for long.
@@ -89,8 +89,8 @@ impl Device {
         type Devices = HashMap<Option<Accelerator>, Arc<Device>>;
         static ALL: LazyLock<Mutex<Devices>> = LazyLock::new(Mutex::default);
         let new = || match accelerator {
-            Some(_) => Device::new(1, A_FIFTH),
-            None => Device::new(processors(), A_FIFTH),
+            Some(_) => Device::new(1, BACKGROUND_SHARE),
+            None => Device::new(processors(), BACKGROUND_SHARE),
         };
         Arc::clone(lock(&ALL).entry(accelerator).or_insert_with(new))
     }
@@ -167,7 +167,7 @@ impl Line {
             let reserved = self.reserved.map_or(0, |(slots, _)| slots);
             let is_contended = interactive.is_some() || reserved > 0;
             if background.is_some() && is_contended {
-                let rest = self.last_background_pass * (self.share.one_in - 1);
+                let rest = self.background_period() - self.last_background_pass;
                 self.background_due.get_or_insert(now + rest);
             }
             let is_due = self.background_due.is_some_and(|due| due <= now);
@@ -191,6 +191,10 @@ impl Line {
         }
     }
 
+    fn background_period(&self) -> Duration {
+        self.last_background_pass.div_f64(self.share.fraction)
+    }
+
     fn give_back(&mut self, slots: usize, priority: Priority, pass: std::ops::Range<Instant>) {
         self.free += slots;
         match priority {
@@ -198,7 +202,7 @@ impl Line {
             Priority::Background => {
                 self.last_background_pass = pass.end - pass.start;
                 let earliest = pass.start.checked_sub(MAX_ARREARS).unwrap_or(pass.start);
-                let period = self.last_background_pass * self.share.one_in;
+                let period = self.background_period();
                 self.background_due = self.background_due.map(|due| due.max(earliest) + period);
             }
         }
@@ -228,6 +232,14 @@ impl Claimant for Priority {
     }
 }
 
+/// Does other heavy work between passes. A pass waits for its slowest thread, so work beside it on
+/// one of its processors would halve its speed.
+pub(crate) fn between_passes<T>(priority: Priority, work: impl FnOnce() -> T) -> T {
+    let cpu = Device::of(None);
+    let _turn = cpu.turn(Arc::new(priority), Some(1));
+    work()
+}
+
 pub(crate) fn processors() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
 }
@@ -242,7 +254,7 @@ mod tests {
             claimant: Arc::new(priority),
             slots: 2,
         };
-        let (mut line, start) = (Line::new(2, A_FIFTH), Instant::now());
+        let (mut line, start) = (Line::new(2, BACKGROUND_SHARE), Instant::now());
         let (mut now, mut next_request, mut spent) = (start, Some(start), Duration::ZERO);
         line.waiting.push(claim(Priority::Background));
         while now - start < Duration::from_secs(600) {
@@ -269,13 +281,13 @@ mod tests {
     }
 
     #[test]
-    fn a_job_gets_a_fifth_of_the_time_beside_a_client_that_never_rests() {
+    fn a_job_gets_its_share_of_the_time_beside_a_client_that_never_rests() {
         for job_pass in [5, 100, 1000] {
             for client_pass in [1, 30, 1000] {
                 for pause in [0, 3, 40] {
                     let share = background_share([job_pass, client_pass, pause]);
                     let case = (job_pass, client_pass, pause);
-                    assert!((0.18..0.22).contains(&share), "{case:?}: {share}");
+                    assert!((0.17..0.19).contains(&share), "{case:?}: {share}");
                 }
             }
         }

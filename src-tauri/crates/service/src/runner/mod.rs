@@ -10,7 +10,7 @@ mod tests;
 mod worker;
 
 pub use device::Priority;
-pub(crate) use device::processors;
+pub(crate) use device::{between_passes, processors};
 pub use loaded::CpuFallbacks;
 pub use spec::Choice;
 pub(crate) use spec::LoadSpec;

@@ -14,6 +14,8 @@ use crate::error::ServiceError;
 
 /// Smaller requests run this many passes' worth of tokens before a larger one gets a pass.
 const MAX_OVERTAKING_PASSES: usize = 4;
+/// A request of over four passes takes them at half the length, as any newcomer waits for one.
+const FIRST_CLASS_WITH_HALF_PASSES: u32 = 3;
 
 /// What a queue needs of a backend. Tests use one without weights.
 pub(super) trait Executor: Send + 'static {
@@ -158,11 +160,15 @@ impl<E: Executor> Queue<E> {
             return Vec::new();
         };
         let (class, left) = (leader.class, leader.rows_left().len());
-        let count = leader.fitting(E::PASS_TOKENS).max(1).min(left);
+        let budget = match class {
+            ..FIRST_CLASS_WITH_HALF_PASSES => E::PASS_TOKENS,
+            _ => E::PASS_TOKENS / 2,
+        };
+        let count = leader.fitting(budget).max(1).min(left);
         let Some(share) = leader.share(count) else {
             return Vec::new();
         };
-        let mut room = E::PASS_TOKENS.saturating_sub(share.tokens());
+        let mut room = budget.saturating_sub(share.tokens());
         let mut pass = vec![share];
         for work in std::mem::take(&mut self.line) {
             let left = work.rows_left().len();
@@ -174,7 +180,7 @@ impl<E: Executor> Queue<E> {
             }
         }
         if (self.line.iter()).any(|work| work.priority == priority && work.class > class) {
-            self.overtaking += E::PASS_TOKENS - room;
+            self.overtaking += budget - room;
         }
         pass
     }

@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 /// The background's share goes by the clock, so `device.rs` tests it on a simulated one.
 const NEVER_DUE: BackgroundShare = BackgroundShare {
-    one_in: u32::MAX,
+    fraction: 1e-12,
     grace: Duration::ZERO,
 };
 
@@ -179,6 +179,13 @@ async fn a_small_request_goes_ahead_of_any_number_of_huge_ones() {
     let _huge = [(); 60].map(|()| rig.ask(0, Interactive, "hhhhh hhhhh hhhhh"));
     let _small = rig.ask(0, Interactive, "s");
     rig.then(running, &["s", "hhhhh hhhhh"]);
+}
+
+#[tokio::test]
+async fn a_request_of_many_passes_takes_shorter_ones() {
+    let rig = Rig::new([None; 2]);
+    let _huge = rig.models[0].run(vec!["hhhhh"; 9], Interactive, None, Box::new(()));
+    rig.then(rig.next("hhhhh"), &["hhhhh"; 8]);
 }
 
 #[tokio::test]
