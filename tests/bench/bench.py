@@ -3,7 +3,6 @@
 import argparse
 import os
 import platform
-import re
 import sys
 import time
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import models
-from servers import LAYA, NLI, Setup
+from servers import LAYA, NLI, Setup, machine
 from workloads import EIGHT_OPTIONS, ONE
 
 # ONNX Runtime reads this as it is imported.
@@ -20,14 +19,6 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import decoders  # noqa: E402
 from parts import Bench  # noqa: E402
-
-
-def machine() -> tuple[str, int]:
-    """The processor's name, and how many of them this process may use."""
-    if sys.platform != "linux":
-        return platform.processor(), os.cpu_count() or 1
-    named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return named[1] if named else platform.machine(), len(os.sched_getaffinity(0))
 
 
 def main() -> None:
@@ -41,7 +32,8 @@ def main() -> None:
     args = parser.parse_args()
 
     processor, threads = machine()
-    setup = Setup(args.gavel, args.latency, args.checkpoint, args.cache, args.precision, threads)
+    home = args.cache / "made" / "home"
+    setup = Setup(args.gavel, home, args.precision, threads, args.latency, args.checkpoint)
     bench = Bench(setup, args.rounds)
     parts: dict[str, Callable[[], None]] = {
         "requests": bench.requests,

@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf, absolute};
 
 use anyhow::Result;
 
-use crate::command::{Run, cargo, root, target_dir};
-use crate::{release, verify};
+use crate::command::{Run, cargo, command, root, target_dir};
+use crate::python::PYTHON;
+use crate::{release, setup, verify};
 
-const PARTS: [&str; 6] = [
-    "requests", "clients", "launch", "nli", "schemes", "decoders",
+/// The one part that has no peer, and so needs neither their packages nor the large checkpoints.
+const SHARING: &str = "sharing";
+const PARTS: [&str; 7] = [
+    "requests", "clients", "launch", "nli", "schemes", "decoders", SHARING,
 ];
 
 #[derive(clap::Args)]
@@ -17,6 +20,9 @@ pub struct Args {
     /// Run these parts alone (repeated or comma-separated)
     #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = PARTS)]
     only: Vec<String>,
+    /// Run these cases of `sharing` alone: models, states, sheet, decoder, batch
+    #[arg(long, value_name = "CASE", value_delimiter = ',')]
+    case: Vec<String>,
     /// Timings of each contender; slow measurements get half as many, rounded up
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     rounds: u8,
@@ -32,17 +38,29 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let gavel = args
-        .gavel
-        .map_or_else(release::build, |it| Ok(absolute(it)?))?;
-    let latency = args
-        .latency
-        .map_or_else(build_latency, |it| Ok(absolute(it)?))?;
+    let gavel = (args.gavel.as_ref()).map_or_else(release::build, |it| Ok(absolute(it)?))?;
+    let chosen = |part: &&str| args.only.is_empty() || args.only.iter().any(|only| only == part);
+    let (sharing, others): (Vec<_>, Vec<_>) =
+        (PARTS.into_iter().filter(chosen)).partition(|part| *part == SHARING);
+    if !others.is_empty() {
+        beside_peers(&args, gavel.clone(), &others)?;
+    }
+    if sharing.is_empty() {
+        return Ok(());
+    }
+    setup::for_python()?;
+    command(PYTHON)
+        .args(["tests/bench/sharing.py", "--gavel"])
+        .arg(gavel)
+        .arg("--cache")
+        .arg(target_dir()?.join("bench"))
+        .args(args.case.iter().flat_map(|case| ["--case", case]))
+        .run()
+}
+
+fn beside_peers(args: &Args, gavel: PathBuf, parts: &[&str]) -> Result<()> {
+    let latency = (args.latency.as_ref()).map_or_else(build_latency, |it| Ok(absolute(it)?))?;
     let checkpoints = verify::large_references()?.join("checkpoints");
-    let parts = match args.only.is_empty() {
-        true => PARTS.map(String::from).to_vec(),
-        false => args.only,
-    };
     let paths = [
         ("--gavel", gavel),
         ("--latency", latency),
