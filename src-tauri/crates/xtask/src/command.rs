@@ -1,9 +1,9 @@
 //! Running other programs from the repository's root.
 
-use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs, panic, thread};
 
 use anyhow::{Context, Result, ensure};
 
@@ -40,6 +40,21 @@ pub fn cargo() -> Command {
     command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
 }
 
+/// Builds both programs, the tests and the examples. Naming a package instead of the workspace
+/// would resolve other features, and compile the dependencies again.
+pub fn dev_build(mut cargo: Command) -> Command {
+    cargo.args(["build", "--locked", "--workspace", "--tests", "--examples"]);
+    cargo.args(["--bin", "gavel", "--bin", "gavel-app"]);
+    cargo
+}
+
+pub fn side_by_side<A: Send, B>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let (a, b) = (scope.spawn(a), b());
+        (a.join().unwrap_or_else(|why| panic::resume_unwind(why)), b)
+    })
+}
+
 /// npm, in `ui/`.
 pub fn npm() -> Command {
     let mut npm = command(if cfg!(windows) { "npm.cmd" } else { "npm" });
@@ -51,6 +66,8 @@ pub fn npm() -> Command {
 pub trait Run {
     /// Prints the command, runs it, and fails unless it succeeds.
     fn run(&mut self) -> Result<()>;
+    /// Like `run`, but holds the output back until the end, so that it mixes with no other.
+    fn run_then_print(&mut self) -> Result<()>;
     /// Runs the command and returns its trimmed standard output.
     fn read(&mut self) -> Result<String>;
     /// Whether the program exists and succeeds. Prints nothing.
@@ -68,6 +85,20 @@ impl Run for Command {
             .with_context(|| format!("could not start `{line}`"))?;
         ensure!(status.success(), "`{line}` failed ({status})");
         Ok(())
+    }
+
+    fn run_then_print(&mut self) -> Result<()> {
+        // A pipe would be held open by any process that a failed test leaves behind.
+        let log = target_dir()?.join("held-output.log");
+        let file = fs::File::create(&log)?;
+        let outcome = self.stdout(file.try_clone()?).stderr(file).run();
+        let printed = fs::read(log)?;
+        eprintln!(
+            "\n$ {}\n{}",
+            spelling(self),
+            String::from_utf8_lossy(&printed)
+        );
+        outcome
     }
 
     fn read(&mut self) -> Result<String> {

@@ -5,6 +5,7 @@ mod command;
 mod python;
 mod release;
 mod setup;
+mod summary;
 mod test;
 mod verify;
 
@@ -13,13 +14,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::command::{Run, cargo};
+use crate::command::{Run, command};
 
 /// Sets up, runs, tests and builds Gavel.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Build and open the app; with no display, serve headless
+    /// Build the release binaries and open the app; with no display, serve headless
     Run,
     /// Run the lints and the tests
     Test(test::Args),
@@ -52,8 +53,6 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<()> {
-    setup::for_building()?;
-    cargo()
-        .args(["run", "--locked", "--package", "gavel-app"])
-        .hand_over()
+    let app = format!("gavel-app{}", std::env::consts::EXE_SUFFIX);
+    command(release::build()?.with_file_name(app)).hand_over()
 }

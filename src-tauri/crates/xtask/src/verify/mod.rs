@@ -2,15 +2,16 @@
 
 mod server;
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 
-use crate::command::{Run, cargo, command, target_dir};
+use crate::command::{Run, cargo, command, dev_build, target_dir};
 use crate::python::Venv;
+use crate::summary::{Outcome, conclude};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,64 +49,48 @@ fn check_names() -> PossibleValuesParser {
     PossibleValuesParser::new(CHECKS.iter().map(|(name, _)| *name))
 }
 
-/// Runs every chosen check even after a failure, so that one run reports them all.
 pub fn run(args: Args) -> Result<()> {
     let data = args.data.map(std::path::absolute).transpose()?;
     if let Some(data) = &data {
         ensure!(data.is_dir(), "--data: {} is no folder", data.display());
     }
-    let mut summary = Vec::new();
-    let mut failed = Vec::new();
-    for (name, check) in CHECKS {
-        let named = args.only.iter().any(|only| only == name);
-        if !named && !args.only.is_empty() {
-            continue;
+    dev_build(cargo()).run()?;
+    let is_named = |name: &str| args.only.iter().any(|only| only == name);
+    let chosen = (CHECKS.iter()).filter(|(name, _)| args.only.is_empty() || is_named(name));
+    let outcomes = chosen.map(|(name, check)| match check {
+        Check::Alone(run) => Outcome::of(name, run),
+        Check::OnData(_) if data.is_none() && !is_named(name) => {
+            Outcome::not_run(name, "--data DIR")
         }
-        eprintln!("\n== {name}");
-        let started = Instant::now();
-        let outcome = match check {
-            Check::Alone(run) => run(),
-            Check::OnData(_) if data.is_none() && !named => {
-                summary.push(format!("  {name:<13} not run: it needs --data DIR"));
-                continue;
-            }
-            Check::OnData(run) => data.as_deref().context("it needs --data DIR").and_then(run),
-        };
-        if let Err(error) = &outcome {
-            eprintln!("error: {error:#}");
-            failed.push(*name);
-        }
-        let verdict = if outcome.is_ok() { "ok" } else { "FAILED" };
-        let seconds = started.elapsed().as_secs();
-        summary.push(format!("  {name:<13} {verdict:<6} {seconds:>4} s"));
-    }
-    eprintln!("\n{}\n", summary.join("\n"));
-    if !failed.is_empty() {
-        let names = failed.join(",");
-        bail!("some checks failed; repeat them with `--only {names}`");
-    }
-    Ok(())
+        Check::OnData(run) => Outcome::of(name, || {
+            run(data.as_deref().context("it needs --data DIR")?)
+        }),
+    });
+    conclude(&outcomes.collect::<Vec<_>>())
 }
 
 /// The engine against `laya` and `transformers`, on tiny, full-size and real checkpoints.
 fn parity() -> Result<()> {
     reference("make_fixtures.py")?.arg("--check").run()?;
     let large = large_references()?;
-    cargo()
-        .args(["test", "--package", "gavel-engine", "--test", "parity"])
-        .args(["--", "--include-ignored", "--nocapture", "--test-threads=1"])
+    tests("parity")
+        .arg("--include-ignored")
         .env("GAVEL_LARGE_REFERENCES", large)
         .run()
 }
 
 /// The real `nli:base` on labelled data, in int8.
 fn accuracy(data: &Path) -> Result<()> {
-    engine_example("accuracy").arg(labelled_tasks(data)?).run()
+    command(built("examples/accuracy")?)
+        .arg(labelled_tasks(data)?)
+        .run()
 }
 
 /// What 20, 50 and 100 of those labels teach it.
 fn teaching(data: &Path) -> Result<()> {
-    engine_example("teaching").arg(labelled_tasks(data)?).run()
+    command(built("examples/teaching")?)
+        .arg(labelled_tasks(data)?)
+        .run()
 }
 
 fn labelled_tasks(data: &Path) -> Result<PathBuf> {
@@ -124,15 +109,14 @@ fn fidelity(data: &Path) -> Result<()> {
             .run()
     };
     step("ask")?;
-    engine_example("hidden").arg(&folder).run()?;
+    command(built("examples/hidden")?).arg(&folder).run()?;
     step("judge")
 }
 
 /// The language router on labelled sentences.
 fn routing(data: &Path) -> Result<()> {
-    cargo()
-        .args(["test", "--package", "gavel-decision", "--test", "decision"])
-        .args(["--", "--ignored", "--nocapture"])
+    tests("decision")
+        .arg("--ignored")
         .env("GAVEL_DATA_DIR", data)
         .run()
 }
@@ -140,15 +124,12 @@ fn routing(data: &Path) -> Result<()> {
 /// Time and memory on a sheet of 100,000 rows, with a tiny model.
 fn sheets() -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "it reads Linux's /proc");
-    cargo()
-        .args(["test", "--package", "gavel-server", "--test", "server"])
-        .args(["--", "--ignored", "--nocapture", "sheets::large"])
-        .run()
+    tests("server").args(["--ignored", "sheets::large"]).run()
 }
 
 /// The processor time and memory of the app in the tray.
 fn idle() -> Result<()> {
-    crate::setup::for_building()?;
+    crate::setup::for_desktop_tests()?;
     crate::test::desktop(&["--capture=no", "tests/desktop/idle.py"])
 }
 
@@ -173,8 +154,15 @@ pub fn python(script: &Path) -> Result<Command> {
     Ok(python)
 }
 
-fn engine_example(name: &str) -> Command {
+/// A program of the dev build.
+fn built(name: &str) -> Result<PathBuf> {
+    Ok(target_dir()?.join(format!("debug/{name}{EXE_SUFFIX}")))
+}
+
+/// One test target of the dev build, a test at a time.
+fn tests(target: &str) -> Command {
     let mut cargo = cargo();
-    cargo.args(["run", "--package", "gavel-engine", "--example", name, "--"]);
+    cargo.args(["test", "--locked", "--workspace", "--test", target]);
+    cargo.args(["--", "--nocapture", "--test-threads=1"]);
     cargo
 }

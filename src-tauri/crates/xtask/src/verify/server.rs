@@ -6,8 +6,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{large_references, python};
-use crate::command::{Run, cargo, command, root, target_dir};
+use super::{built, large_references, python, tests};
+use crate::command::{Run, cargo, command, root, side_by_side, target_dir};
 
 /// The clone's folder, after which cargo names its own copies.
 const CLONE: &str = "gavel-install-check";
@@ -15,37 +15,39 @@ const DESKTOP_WORDS: [&str; 3] = ["webkit", "gtk", "tauri"];
 
 /// Gavel beside the real `laya-serve`, on the same requests.
 pub fn laya_serve() -> Result<()> {
-    cargo().args(["build", "--package", "gavel-cli"]).run()?;
-    let gavel = target_dir()?.join("debug/gavel");
     python(Path::new("tests/differential/compare.py"))?
         .arg("--gavel")
-        .arg(gavel.with_extension(env::consts::EXE_EXTENSION))
+        .arg(built("gavel")?)
         .run()
 }
 
 pub fn soak() -> Result<()> {
-    endurance("soak")?.run()
+    endurance("soak::")?.run()
 }
 
 pub fn kills() -> Result<()> {
-    endurance("kills")?.run()
+    endurance("kills::")?.run()
 }
 
 pub fn limits() -> Result<()> {
-    endurance("limits")?
-        .env("GAVEL_LARGE_REFERENCES", large_references()?)
-        .run()
+    // This one only waits for the server's timeouts, so it disturbs no measurement.
+    const WAITING: &str = "limits::connections::stalled_clients";
+    let (mut waiting, mut others) = (endurance(WAITING)?, endurance("limits::")?);
+    others.args(["--skip", WAITING]);
+    others.env("GAVEL_LARGE_REFERENCES", large_references()?);
+    let (waited, measured) = side_by_side(|| waiting.run_then_print(), || others.run());
+    waited.and(measured)
 }
 
 pub fn nginx() -> Result<()> {
-    endurance("nginx")?
+    endurance("nginx::")?
         .env("GAVEL_NGINX", nginx_binary()?)
         .run()
 }
 
 /// `cargo install` from a clone of the last commit, then the result without its sources.
 pub fn install() -> Result<()> {
-    let mut test = endurance("install")?;
+    let mut test = endurance("install::")?;
     let folder = target_dir()?.join("verify/install");
     let [clone, prefix, build, hidden] =
         [CLONE, "root", "target", "target-hidden"].map(|name| folder.join(name));
@@ -84,14 +86,10 @@ pub fn install() -> Result<()> {
     outcome
 }
 
-/// The slow tests of one module, one at a time.
-fn endurance(module: &str) -> Result<Command> {
+fn endurance(filter: &str) -> Result<Command> {
     ensure!(cfg!(target_os = "linux"), "this check needs Linux");
-    let mut cargo = cargo();
-    cargo
-        .args(["test", "--package", "gavel-cli", "--test", "endurance"])
-        .args(["--", "--ignored", "--nocapture", "--test-threads=1"])
-        .arg(format!("{module}::"));
+    let mut cargo = tests("endurance");
+    cargo.args(["--ignored", filter]);
     Ok(cargo)
 }
 

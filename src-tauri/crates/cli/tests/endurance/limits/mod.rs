@@ -6,7 +6,9 @@ mod connections;
 mod refusals;
 mod scale;
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Mutex;
 
 use gavel_testkit::fixture_checkpoint;
 use reqwest::{Method, RequestBuilder};
@@ -20,6 +22,8 @@ const MAX_BODY: usize = 8 << 20;
 const MODEL: &str = "model";
 /// The checkpoints with a published tokenizer and shape: DeBERTa's and ModernBERT's.
 const FULL_SIZE: [&str; 2] = ["nli-base", "laya-en-full-shape"];
+/// For a bound on time, since threads that spin while they wait for each other would count as work.
+const ONE_THREAD: &str = "1";
 
 /// A server with one model, loaded.
 struct Bench {
@@ -30,24 +34,33 @@ struct Bench {
 
 impl Bench {
     async fn tiny() -> Self {
-        Self::with(&fixture_checkpoint("nli-deberta-three-class")).await
+        let checkpoint = fixture_checkpoint("nli-deberta-three-class");
+        Self::start(Machine::new(), Some(&checkpoint), ONE_THREAD).await
     }
 
-    async fn full_size(name: &str) -> Self {
+    /// Each has a new server, but a run imports and prepares a checkpoint only once.
+    async fn full_size(name: &'static str, threads: &str) -> Self {
+        static IMPORTED: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
         println!("\n{name}");
-        let file = prepared("GAVEL_LARGE_REFERENCES").join(format!("expected/{name}.json"));
-        let expected: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
-        Self::with(expected["checkpoint"].as_str().unwrap().as_ref()).await
+        let large = prepared("GAVEL_LARGE_REFERENCES");
+        let expected = std::fs::read(large.join(format!("expected/{name}.json"))).unwrap();
+        let expected: Value = serde_json::from_slice(&expected).unwrap();
+        let mut machine = Machine::new();
+        let models = format!("{}/limits/{name}", env!("CARGO_TARGET_TMPDIR"));
+        machine.variables.push(("GAVEL_MODELS", models));
+        let is_first = IMPORTED.lock().unwrap().insert(name);
+        let checkpoint = Path::new(expected["checkpoint"].as_str().unwrap());
+        Self::start(machine, is_first.then_some(checkpoint), threads).await
     }
 
-    async fn with(checkpoint: &Path) -> Self {
-        let mut machine = Machine::new();
+    async fn start(mut machine: Machine, to_import: Option<&Path>, threads: &str) -> Self {
         let settings = [("GAVEL_PRECISION", "int8"), ("GAVEL_KEEP_ALIVE", "-1")];
         (machine.variables).extend(settings.map(|(name, value)| (name, value.into())));
-        // Threads that spin while they wait for each other would count as work.
-        machine.variables.push(("GAVEL_THREADS", "1".into()));
+        machine.variables.push(("GAVEL_THREADS", threads.into()));
         let api = Api::serve(&mut machine);
-        import(&machine, MODEL, checkpoint);
+        if let Some(checkpoint) = to_import {
+            import(&machine, MODEL, checkpoint);
+        }
         let bench = Self {
             api,
             process: Process::of(&machine),

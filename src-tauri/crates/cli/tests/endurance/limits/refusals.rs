@@ -6,7 +6,7 @@ use reqwest::RequestBuilder;
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 
-use super::{Bench, FULL_SIZE, MAX_BODY, body, choice, text};
+use super::{Bench, FULL_SIZE, MAX_BODY, ONE_THREAD, body, choice, text};
 use crate::api::Reply;
 use crate::process::Cost;
 
@@ -143,7 +143,7 @@ async fn a_body_past_a_limit_is_refused_at_once() {
 async fn too_many_tokens_are_refused_at_once() {
     let mut costly = Costly::default();
     for name in FULL_SIZE {
-        let bench = Bench::full_size(name).await;
+        let bench = Bench::full_size(name, ONE_THREAD).await;
         for (what, piece) in [
             ("one word", "xq"),
             ("words", "my order is late "),

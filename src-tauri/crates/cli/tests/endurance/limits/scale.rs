@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::Value;
 use tokio::io::AsyncWriteExt;
 
-use super::{Bench, FULL_SIZE, MAX_BODY, MODEL, body, choice, text};
+use super::{Bench, FULL_SIZE, MAX_BODY, MODEL, ONE_THREAD, body, choice, text};
 use crate::api::{PATIENCE, Reply, decision};
 
 const SENTENCE: &str = "I was charged twice for my last order. ";
@@ -27,7 +27,7 @@ const WATCHED_SECONDS: f64 = 8.0;
 #[ignore = "needs large checkpoints: cargo xtask verify --only limits"]
 async fn cost_grows_in_line_with_the_input() {
     for name in FULL_SIZE {
-        let bench = Bench::full_size(name).await;
+        let bench = Bench::full_size(name, ONE_THREAD).await;
         let cost = async |(bytes, questions, options)| {
             let body = body(
                 &text(SENTENCE, bytes),
@@ -57,7 +57,7 @@ async fn cost_grows_in_line_with_the_input() {
 async fn the_largest_request_runs_in_small_passes_until_its_client_leaves() {
     // Laya puts all of a question's options in one row, which has no room for 255.
     for (name, options) in FULL_SIZE.into_iter().zip([MAX_OPTIONS, 100]) {
-        let bench = Bench::full_size(name).await;
+        let bench = Bench::full_size(name, ONE_THREAD).await;
         let state = text(SENTENCE, LONGEST_BYTES);
         let largest = body(&state, MAX_QUESTIONS, &choice("Which?", options));
         let largest = " ".repeat(MAX_BODY - largest.len()) + &largest;
@@ -109,7 +109,7 @@ async fn the_most_questions_and_options_are_all_answered() {
 #[tokio::test]
 #[ignore = "needs large checkpoints: cargo xtask verify --only limits"]
 async fn the_longest_row_fits_too() {
-    let bench = Bench::full_size("laya-en-full-shape").await;
+    let bench = Bench::full_size("laya-en-full-shape", "auto").await;
     let mut request = decision(MODEL, &SENTENCE.repeat(1_000));
     request["questions"]["q"]["instructions"] = "Which?".into();
     request["max_len"] = 8_192.into();
