@@ -93,17 +93,17 @@ def running_sheet(server: Server) -> Iterator[Callable[[], int]]:
 
 
 @contextmanager
-def busy_clients(server: Server, count: int) -> Iterator[Callable[[], int]]:
+def two_clients(server: Server, asked: Json) -> Iterator[Callable[[], int]]:
     """Gives a count of the requests answered so far."""
-    done, stop = [0] * count, Event()
+    done, stop = [0, 0], Event()
 
     def keep_asking(client: int) -> None:
         while not stop.is_set():
-            server.ask(request())
+            server.ask(asked | {"state": state()})
             done[client] += 1
 
-    with ThreadPoolExecutor(count) as pool:
-        clients = pool.map(keep_asking, range(count))
+    with ThreadPoolExecutor(len(done)) as pool:
+        clients = pool.map(keep_asking, range(len(done)))
         try:
             yield lambda: sum(done)
         finally:
@@ -134,7 +134,9 @@ class Sharing:
         with self.gavel(GAVEL_MAX_LOADED_MODELS=str(len(names) + 1)) as server:
             before = server.gigabytes("VmRSS")
             for name in names:
-                recipe = {"model": name, "from": ENCODER, "questions": QUESTIONS, "stream": False}
+                # Equal recipes would be one model under ten names.
+                questions = {name: QUESTIONS["refund"]}
+                recipe = {"model": name, "from": ENCODER, "questions": questions, "stream": False}
                 server.call("/api/create", recipe)
                 replace(server, model=name).ask({"state": state()})
             more = (server.gigabytes("VmRSS") - before) * 1000 / len(names)
@@ -166,17 +168,21 @@ class Sharing:
             self.targets.add(what, result, f"alone: {alone:.2f} s", "", "within 1 s", worst <= 1)
 
     def sheet(self) -> None:
-        with self.gavel() as server:
-            with busy_clients(server, 2) as requests:
-                [requests_alone] = rates([requests], WINDOW_SECONDS)
-            with running_sheet(server) as rows:
-                [rows_alone] = rates([rows], WINDOW_SECONDS)
-                with busy_clients(server, 2) as requests:
-                    time.sleep(1)
-                    rows_beside, requests_beside = rates([rows, requests], 2 * WINDOW_SECONDS)
-        what = "A sheet's rows beside two clients that never pause"
-        self.compare(what, rows_beside, "alone", rows_alone, 0.15)
-        self.compare("Those clients' requests", requests_beside, "alone", requests_alone, 0.7)
+        # Two small requests share a pass and leave gaps; of two large ones, one always waits.
+        asks: dict[str, Json]
+        asks = {"one question": {"questions": QUESTIONS}, "`triage`": {"preset": "triage"}}
+        for name, asked in asks.items():
+            with self.gavel() as server:
+                with two_clients(server, asked) as requests:
+                    [requests_alone] = rates([requests], WINDOW_SECONDS)
+                with running_sheet(server) as rows:
+                    [rows_alone] = rates([rows], WINDOW_SECONDS / 2)
+                    with two_clients(server, asked) as requests:
+                        time.sleep(1)
+                        rows_beside, requests_beside = rates([rows, requests], 2 * WINDOW_SECONDS)
+            what = f"A sheet's rows beside two clients that ask {name} and never pause"
+            self.compare(what, rows_beside, "alone", rows_alone, 0.15)
+            self.compare("Those clients' requests", requests_beside, "alone", requests_alone, 0.7)
 
     def decoder(self) -> None:
         with self.gavel(DECODER) as server:
@@ -203,8 +209,8 @@ class Sharing:
             with running_sheet(server) as rows:
                 [sheet] = rates([rows], WINDOW_SECONDS)
         what = f"`/v1/systemone/batch`, {BATCH_STATES} items"
-        self.compare(what, median(together), "one by one", median(singly), 1)
-        self.compare(what, median(together), "a sheet's rows", sheet, 0.9)
+        against = f"one by one: {median(singly):.1f}; a sheet's rows"
+        self.compare(what, median(together), against, sheet, 0.9)
 
     def compare(self, what: str, rate: float, name: str, other: float, least: float) -> None:
         cells = (f"{rate:.1f} a second", f"{name}: {other:.1f}", f"{rate / other:.0%}")

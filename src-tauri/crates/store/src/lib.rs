@@ -2,42 +2,28 @@
 //!
 //! This crate knows no ONNX. It asks an [`Inspector`] whether a checkpoint can run.
 
-mod blobs;
-mod catalog;
 mod disk;
-mod drafts;
 mod error;
 mod found;
-mod inspector;
-mod journal;
-mod manifest;
-mod models;
+mod model;
 mod owner;
-mod prepared;
-mod presets;
 mod pull;
 mod relocate;
 mod settings;
-mod sheets;
 mod store;
-mod taught;
-mod trash;
-mod unfinished;
 
-pub use blobs::BlobHold;
-pub use catalog::{Catalog, CatalogEntry, catalog};
+pub use disk::journal::{Appender, Journal, JournalReader};
 pub use error::{ErrorKind, StoreError};
 pub use found::{FoundModel, FoundPreset, Place, PresetStatus, UnsupportedModel};
-pub use inspector::{Inspector, Rejection};
-pub use journal::{Appender, Journal, JournalReader};
-pub use manifest::{Blob, Facts, Manifest, Router, Source};
-pub use models::{DeletedModel, LocalModel};
+pub use model::{
+    Basis, Blob, Catalog, CatalogEntry, Facts, Inspector, KeptExample, Manifest, Rejection, Router,
+    Source, TaughtQuestion, catalog,
+};
 pub use owner::{Owner, OwnerKind, is_in_use, read_owner};
-pub use presets::{DeletedPreset, Preset, PresetContent, builtin_presets};
 pub use pull::{BlobProgress, HubConfig, Phase, Progress, Puller, http_client_builder};
 pub use relocate::Vacated;
-pub use settings::{DEFAULT_PORT, Device, Host, Settings};
-pub use sheets::{SHEET_FORMAT, SheetFolder};
-pub use store::{Store, default_home};
-pub use taught::{Basis, KeptExample, TaughtQuestion};
-pub use unfinished::UnfinishedPull;
+pub use settings::{DEFAULT_PORT, Device, Host, Settings, default_home};
+pub use store::Store;
+pub use store::models::{BlobHold, DeletedModel, LocalModel, UnfinishedPull};
+pub use store::presets::{DeletedPreset, Preset, PresetContent, builtin_presets};
+pub use store::sheets::{SHEET_FORMAT, SheetFolder};

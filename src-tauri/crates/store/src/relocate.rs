@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 
 use crate::disk;
 use crate::error::{IoContext, Result, StoreError};
-use crate::manifest::Blob;
-use crate::prepared::{PREPARED, VERDICTS};
+use crate::model::Blob;
 use crate::pull::{Hasher, Phase, Progress};
+use crate::store::models::{EXAMPLES, PREPARED, VERDICTS};
 use crate::store::{MODELS_LOCK, MODELS_MARKER, ModelsFolder, Store};
-use crate::taught::EXAMPLES;
 
 /// What a move makes inside a chosen folder that has other things in it.
 const SUBFOLDER: &str = "gavel-models";

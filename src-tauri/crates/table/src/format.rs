@@ -58,6 +58,21 @@ impl FromStr for Format {
     }
 }
 
+impl FromStr for Separator {
+    type Err = TableError;
+
+    fn from_str(typed: &str) -> Result<Self, TableError> {
+        match typed.to_ascii_lowercase().as_str() {
+            "comma" | "," => Ok(Self::Comma),
+            "semicolon" | ";" => Ok(Self::Semicolon),
+            "tab" | "\t" | "\\t" => Ok(Self::Tab),
+            "pipe" | "|" => Ok(Self::Pipe),
+            "none" => Ok(Self::None),
+            _ => Err(TableError::UnknownSeparator),
+        }
+    }
+}
+
 /// The user's choices. What is `None` is worked out from the file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

@@ -4,28 +4,19 @@
 
 mod cell;
 mod columns;
-mod delimited;
 mod error;
-mod folder;
 mod format;
-mod header;
-mod json_lines;
+mod read;
 mod separator;
-mod split;
-mod table;
-mod text;
-mod workbook;
-mod workbook_cell;
 mod write;
-mod write_workbook;
 
 pub use cell::Cell;
 pub use columns::{find_column, suggest_text_column, unused_name};
 pub use error::{Choices, Limit, TableError};
-pub use folder::{FolderFile, PictureRows, list_folder, read_picture};
 pub use format::{Dialect, Format, ReadOptions};
+pub use read::Table;
+pub use read::folder::{FolderFile, PictureRows, list_folder, read_picture};
 pub use separator::Separator;
-pub use table::Table;
 pub use write::Writer;
 
 pub const MAX_FILE_BYTES: u64 = 250_000_000;

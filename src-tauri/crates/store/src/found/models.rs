@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::catalog::{Catalog, CatalogEntry};
 use crate::disk;
 use crate::error::StoreError;
+use crate::model::{Catalog, CatalogEntry};
 use crate::pull::HubConfig;
 
 const WEIGHTS: &str = "model.safetensors";

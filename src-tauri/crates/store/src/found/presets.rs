@@ -6,9 +6,9 @@ use gavel_decision::{Problem, parse_questions};
 
 use crate::disk;
 use crate::error::{ErrorKind, Result, StoreError};
-use crate::presets::PresetContent;
 use crate::pull::HubConfig;
 use crate::store::Store;
+use crate::store::presets::PresetContent;
 
 /// No request could have made a larger one.
 const MAX_BYTES: u64 = 8 << 20;
@@ -60,10 +60,7 @@ impl Store {
             return Ok(Vec::new());
         };
         let mut found = Vec::new();
-        for (file, path) in disk::list(&folder.join("presets"), 0)? {
-            let Some(name) = file.strip_suffix(".json").map(str::to_owned) else {
-                continue;
-            };
+        for (name, path) in disk::list_json(&folder.join("presets"), 0)? {
             let status = match (read(&path), self.preset(&name)) {
                 (Err(why), _) => PresetStatus::Invalid(why),
                 (Ok(theirs), Ok(None)) => on_new(&name, theirs)?,

@@ -6,7 +6,7 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
 use crate::error::{IoContext, Result};
-use crate::manifest::Blob;
+use crate::model::Blob;
 
 /// What a file's bytes must hash to.
 #[derive(Debug, Clone)]

@@ -12,8 +12,8 @@ use tokio::sync::mpsc;
 
 use super::blocking;
 use super::checksum::Hasher;
-use super::fetch::Turn;
 use super::hub::{Failure, Hub, RemoteFile, header_text};
+use super::turn::Turn;
 use crate::disk;
 use crate::error::{IoContext, Result};
 

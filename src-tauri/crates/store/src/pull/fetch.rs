@@ -4,40 +4,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
 use super::checksum::Hasher;
 use super::hub::Hub;
 use super::plan::PlannedFile;
 use super::progress::{Reporter, watch};
+use super::turn::Turn;
 use super::{Puller, blocking, download, reuse};
-use crate::blobs::Transfer;
 use crate::disk;
 use crate::error::{Result, StoreError};
-use crate::manifest::Blob;
-use crate::store::Store;
-
-/// The sole right to write one blob. Work on other threads takes it along, so a cancelled pull
-/// hands over only when its last write has landed.
-pub(super) struct Turn {
-    pub store: Store,
-    pub blob: Blob,
-    pub transfer: Arc<Transfer>,
-    abandoned: CancellationToken,
-    _guard: OwnedMutexGuard<()>,
-}
 
 impl Turn {
-    /// Publishes progress, and stops work that nobody waits for.
-    pub fn tick(&self, completed: u64) -> Result<()> {
-        self.transfer.completed.store(completed, Ordering::Relaxed);
-        if self.abandoned.is_cancelled() {
-            return Err(StoreError::Cancelled);
-        }
-        Ok(())
-    }
-
     /// Whether the blob could be put in place without a download.
     fn take_local(&self, contents: Option<Vec<u8>>, candidates: &[PathBuf]) -> Result<bool> {
         let path = self.store.blob_path(&self.blob.sha256);

@@ -11,12 +11,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::progress::{Phase, Progress, Reporter, watch};
 use super::{MAX_SMALL_FILE, Puller, blocking, catalog_name, reuse};
-use crate::blobs::BlobHold;
-use crate::catalog::CatalogEntry;
 use crate::disk;
 use crate::error::{IoContext, Result, StoreError};
-use crate::manifest::{Blob, Manifest};
-use crate::models::LocalModel;
+use crate::model::{Blob, CatalogEntry, Manifest};
+use crate::store::models::{BlobHold, LocalModel};
 
 /// A checkpoint's files lie in its folder, or one below.
 const CHECKPOINT_DEPTH: usize = 1;

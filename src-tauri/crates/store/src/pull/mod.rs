@@ -13,6 +13,7 @@ mod import;
 mod plan;
 mod progress;
 mod reuse;
+mod turn;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -26,13 +27,10 @@ pub(crate) use checksum::Hasher;
 pub use config::{HubConfig, http_client_builder};
 pub use progress::{BlobProgress, Phase, Progress};
 
-use crate::blobs::BlobHold;
-use crate::catalog::{Catalog, catalog};
 use crate::error::{IoContext, Result, StoreError};
-use crate::inspector::Inspector;
-use crate::manifest::{Facts, Manifest};
-use crate::models::LocalModel;
+use crate::model::{Catalog, Facts, Inspector, Manifest, catalog};
 use crate::store::Store;
+use crate::store::models::{BlobHold, LocalModel};
 use hub::Hub;
 use progress::Reporter;
 

@@ -8,11 +8,10 @@ use serde_json::Value;
 use super::checksum::Checksum;
 use super::hub::{Hub, RemoteFile};
 use super::{MAX_SMALL_FILE, Puller, blocking, catalog_name, reuse};
-use crate::blobs::BlobHold;
-use crate::catalog::CatalogEntry;
 use crate::disk;
 use crate::error::{Result, StoreError};
-use crate::manifest::{Blob, Manifest, Source};
+use crate::model::{Blob, CatalogEntry, Manifest, Source};
+use crate::store::models::BlobHold;
 
 /// One checkpoint to pull.
 pub(super) struct Plan {

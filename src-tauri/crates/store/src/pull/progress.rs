@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::disk::lock;
-use crate::manifest::Blob;
+use crate::model::Blob;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 

@@ -9,11 +9,11 @@ use tempfile::{Builder, TempPath};
 use super::checksum::Hasher;
 use super::config::HubConfig;
 use super::hub::RemoteFile;
-use crate::blobs::STAGED_PREFIX;
 use crate::disk;
 use crate::error::{IoContext, Result};
-use crate::manifest::Blob;
+use crate::model::Blob;
 use crate::store::Store;
+use crate::store::models::STAGED_PREFIX;
 
 /// Files of the right name and size in the Hugging Face cache and Ollaya's store, not yet verified.
 pub(super) fn candidates(config: &HubConfig, file: &RemoteFile) -> Vec<PathBuf> {

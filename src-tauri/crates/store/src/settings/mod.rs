@@ -204,8 +204,16 @@ fn folder(sources: &Sources, key: &str) -> Result<Option<PathBuf>> {
     })
 }
 
+/// Gavel's data folder: `GAVEL_HOME`, else the system's place for this user's local data.
+pub fn default_home() -> PathBuf {
+    if let Some(home) = std::env::var_os("GAVEL_HOME").filter(|home| !home.is_empty()) {
+        return expand_tilde(Path::new(&home), std::env::home_dir().as_deref());
+    }
+    directories::BaseDirs::new().map_or(".gavel".into(), |dirs| dirs.data_local_dir().join("gavel"))
+}
+
 /// No shell expands `~` in a settings file or a service's environment.
-pub(crate) fn expand_tilde(path: &Path, user_home: Option<&Path>) -> PathBuf {
+fn expand_tilde(path: &Path, user_home: Option<&Path>) -> PathBuf {
     match (path.strip_prefix("~"), user_home) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),

@@ -16,7 +16,7 @@ use url::Url;
 use super::checksum::Checksum;
 use super::config::HubConfig;
 use crate::error::{Result, StoreError};
-use crate::manifest::{Source, is_hex};
+use crate::model::{Source, is_hex};
 pub(super) use transport::{Failure, header_text};
 
 const MAX_LISTING_PAGES: usize = 100;

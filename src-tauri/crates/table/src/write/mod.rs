@@ -1,13 +1,15 @@
+//! Writes a sheet in any of the formats.
+
+mod workbook;
+
 use std::{
     borrow::Cow,
     io::{self, BufWriter, IntoInnerError, Write},
 };
 
-use crate::{
-    Cell, Dialect, Format, TableError,
-    cell::{Kind, is_number},
-    write_workbook::WorkbookWriter,
-};
+use crate::cell::{Cell, Kind, is_number};
+use crate::{Dialect, Format, TableError};
+use workbook::WorkbookWriter;
 
 /// Writes a sheet a row at a time, in flat memory. It buffers, so `out` need not.
 ///

@@ -4,7 +4,7 @@ use gavel_decision::{Calibration, Json, Precision};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::taught::TaughtQuestion;
+use super::taught::TaughtQuestion;
 
 /// A file's contents, by hash.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,6 +116,13 @@ impl Manifest {
             hasher.update(format!("{}  {name}\n", blob.sha256));
         }
         hex::encode(hasher.finalize())
+    }
+
+    /// A short hash of its checkpoint and `more`.
+    pub fn stamp(&self, more: &str) -> String {
+        let mut stamp = Blob::of((self.checkpoint() + more).as_bytes()).sha256;
+        stamp.truncate(16);
+        stamp
     }
 
     /// All that the store keeps for it: its blobs, and what is prepared from them.

@@ -14,15 +14,15 @@ use crate::store::Store;
 const TRASH_KIND: &str = "presets";
 
 const BUILTIN: [(&str, &str); 6] = [
-    ("triage", include_str!("../data/presets/triage.json")),
-    ("email", include_str!("../data/presets/email.json")),
-    ("guard", include_str!("../data/presets/guard.json")),
+    ("triage", include_str!("../../data/presets/triage.json")),
+    ("email", include_str!("../../data/presets/email.json")),
+    ("guard", include_str!("../../data/presets/guard.json")),
     (
         "moderation",
-        include_str!("../data/presets/moderation.json"),
+        include_str!("../../data/presets/moderation.json"),
     ),
-    ("router", include_str!("../data/presets/router.json")),
-    ("agent", include_str!("../data/presets/agent.json")),
+    ("router", include_str!("../../data/presets/router.json")),
+    ("agent", include_str!("../../data/presets/agent.json")),
 ];
 
 #[derive(Debug, Clone, PartialEq)]
@@ -192,16 +192,10 @@ impl Store {
     }
 
     fn custom_presets(&self) -> Result<Vec<Result<Preset>>> {
-        let files = disk::list(&self.models_dir().join("presets"), 0)?;
-        let mut names: Vec<&str> = files
-            .iter()
-            .filter_map(|(file, _)| file.strip_suffix(".json"))
-            .filter(|name| is_valid_name(name) && builtin(name).is_none())
-            .collect();
-        names.sort_unstable();
-        let presets = names
-            .into_iter()
-            .filter_map(|name| self.preset(name).transpose());
+        let mut files = disk::list_json(&self.models_dir().join("presets"), 0)?;
+        files.retain(|(name, _)| is_valid_name(name) && builtin(name).is_none());
+        files.sort();
+        let presets = (files.iter()).filter_map(|(name, path)| read(name, path).transpose());
         Ok(presets.collect())
     }
 

@@ -1,27 +1,26 @@
+//! The open store. Each module gives it the methods for one kind of thing that it keeps.
+
+mod drafts;
+pub(crate) mod models;
+pub(crate) mod presets;
+pub(crate) mod sheets;
+mod trash;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
-use crate::blobs::BlobUse;
 use crate::disk;
 use crate::error::{IoContext, Result, StoreError};
-use crate::models::Index;
 use crate::owner::{FileLock, HOME_LOCK, read_owner};
+use models::{BlobUse, Index};
 
 const FORMAT: u64 = 1;
 const HOME_MARKER: &str = "home.json";
 pub(crate) const MODELS_MARKER: &str = "store.json";
 pub(crate) const MODELS_LOCK: &str = "store.lock";
-
-/// Gavel's data folder: `GAVEL_HOME`, else the system's place for this user's local data.
-pub fn default_home() -> PathBuf {
-    if let Some(home) = std::env::var_os("GAVEL_HOME").filter(|home| !home.is_empty()) {
-        return crate::settings::expand_tilde(Path::new(&home), std::env::home_dir().as_deref());
-    }
-    directories::BaseDirs::new().map_or(".gavel".into(), |dirs| dirs.data_local_dir().join("gavel"))
-}
 
 #[derive(Serialize, Deserialize)]
 struct Marker {

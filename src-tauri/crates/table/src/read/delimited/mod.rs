@@ -1,15 +1,14 @@
 //! Reads CSV and TSV.
 
+mod detect;
+mod split;
+
 use std::{io::Read, path::Path};
 
-use crate::{
-    Dialect, Format, ReadOptions, Separator, Table, TableError,
-    header::{self, Row, SAMPLE_ROWS},
-    separator,
-    split::Splitter,
-    table::Extent,
-    text::TextFile,
-};
+use super::header::{self, Row, SAMPLE_ROWS};
+use super::{table::Extent, text::TextFile};
+use crate::{Dialect, Format, ReadOptions, Separator, Table, TableError};
+use split::Splitter;
 
 pub(crate) fn open(
     path: &Path,
@@ -20,7 +19,7 @@ pub(crate) fn open(
     let (hint, hint_bytes) = separator_line(&file.sample).unzip();
     let separator = match options.separator.or(hint) {
         Some(separator) => separator,
-        None => separator::detect(&file.sample, format)?,
+        None => detect::separator(&file.sample, format)?,
     };
     let split = |is_padded: bool| -> Result<Splitter, TableError> {
         let mut text = file.read()?;
@@ -97,13 +96,12 @@ fn is_padded(header: &Row) -> bool {
 
 /// Whether one name stands right above rows that prose's punctuation has split.
 fn is_one_column(sample: &[Row]) -> bool {
-    let is_prose = |row: &Row| {
-        row.cells
-            .iter()
-            .skip(1)
-            .any(|cell| cell.text().starts_with(' '))
-    };
     matches!(sample, [first, rest @ ..] if first.cells.len() == 1 && rest.iter().any(is_prose))
+}
+
+/// Whether a space follows a separator, as one follows punctuation.
+fn is_prose(row: &Row) -> bool {
+    (row.cells.iter().skip(1)).any(|cell| cell.text().starts_with(' '))
 }
 
 /// Extra cells are kept, unless they look like the end of a text that needed quotes.
@@ -118,12 +116,7 @@ fn check_not_split(header: &Row, row: &Row, separator: Separator) -> Result<(), 
             separator,
         });
     }
-    if row
-        .cells
-        .iter()
-        .skip(1)
-        .any(|cell| cell.text().starts_with(' '))
-    {
+    if is_prose(row) {
         return Err(TableError::SplitText {
             row: number,
             separator,

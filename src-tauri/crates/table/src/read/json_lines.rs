@@ -5,12 +5,10 @@ use std::{io::BufRead, mem, path::Path};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::value::RawValue;
 
-use crate::{
-    Cell, Dialect, Format, Limit, MAX_CELL_BYTES, MAX_ROW_BYTES, Table, TableError,
-    cell::Kind,
-    table::check_size,
-    text::{Text, TextFile},
-};
+use super::table::check_size;
+use super::text::{Text, TextFile};
+use crate::cell::{Cell, Kind};
+use crate::{Dialect, Format, Limit, MAX_CELL_BYTES, MAX_ROW_BYTES, Table, TableError};
 
 type Object = Vec<(String, Cell)>;
 

@@ -1,69 +1,14 @@
-//! What a taught model learned, and the labelled texts that it keeps as `examples/<sha256>.json`.
+//! The labelled texts that a taught model keeps, as `examples/<sha256>.json`.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use gavel_decision::learn::{Estimate, Head};
-use gavel_decision::{Json, Question, parse_questions};
-use serde::{Deserialize, Serialize};
-
 use crate::disk;
 use crate::error::Result;
-use crate::manifest::{Blob, Manifest, is_hex};
+use crate::model::{Blob, KeptExample, TaughtQuestion, is_hex};
 use crate::store::Store;
 
 pub(crate) const EXAMPLES: &str = "examples";
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct TaughtQuestion {
-    /// The id that it was taught under. The head answers under any.
-    pub id: String,
-    pub question: Json,
-    pub basis: Basis,
-    pub labels: usize,
-    pub estimate: Estimate,
-    /// The sha256 of its labelled texts, which may have been erased since.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub examples: Option<String>,
-    pub head: Head,
-}
-
-/// What computed the features that a head was fitted on.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Basis {
-    /// The base model, or its router's target.
-    pub model: String,
-    /// See [`Manifest::checkpoint`].
-    pub checkpoint: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub wording: Option<String>,
-    pub layout_version: u32,
-    /// `int8`, `mixed`, `int16`, `fp16` or `fp32`.
-    pub precision: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct KeptExample {
-    pub state: Json,
-    pub option: usize,
-    pub is_random: bool,
-}
-
-impl TaughtQuestion {
-    pub fn parse(&self) -> Option<Question> {
-        let asked = Json::object([(self.id.as_str(), self.question.clone())]);
-        Some(parse_questions(&asked).ok()?.pop()?.1)
-    }
-}
-
-impl Manifest {
-    /// A short hash of its checkpoint and `more`.
-    pub fn stamp(&self, more: &str) -> String {
-        let mut stamp = Blob::of((self.checkpoint() + more).as_bytes()).sha256;
-        stamp.truncate(16);
-        stamp
-    }
-}
 
 impl Store {
     /// Returns their sha256. They go at the next start unless a model names it by then.

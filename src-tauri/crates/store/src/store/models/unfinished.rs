@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use gavel_decision::ModelName;
 
+use super::{key, name_of};
 use crate::disk;
 use crate::error::{Result, StoreError};
-use crate::manifest::Blob;
-use crate::models::{key, name_of};
+use crate::model::Blob;
 use crate::store::Store;
 
 /// Another pull of the name resumes it.
@@ -63,9 +63,9 @@ impl Store {
     }
 
     fn wanted_blobs(&self) -> Result<Vec<(ModelName, Vec<Blob>)>> {
-        let files = disk::list(&self.models_dir().join("unfinished"), 2)?.into_iter();
-        let readable = files.filter_map(|(file, path)| {
-            let name = name_of(file.strip_suffix(".json")?)?;
+        let files = disk::list_json(&self.models_dir().join("unfinished"), 2)?.into_iter();
+        let readable = files.filter_map(|(key, path)| {
+            let name = name_of(&key)?;
             let blobs: Vec<Blob> = disk::read_json(&path).ok()??;
             blobs
                 .iter()

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::manifest::Facts;
 use crate::error::StoreError;
-use crate::manifest::Facts;
 
 /// Why a checkpoint will not run.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,7 +19,7 @@ impl Rejection {
             Self::Unsupported(reason) => StoreError::Unsupported {
                 name: name.to_owned(),
                 reason: reason.trim_end_matches('.').to_owned(),
-                instead: crate::catalog::SAFE_PICK.to_owned(),
+                instead: super::catalog::SAFE_PICK.to_owned(),
             },
             Self::Invalid(reason) => {
                 StoreError::Invalid(format!("the files of \"{name}\" cannot be used: {reason}"))

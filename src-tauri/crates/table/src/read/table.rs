@@ -1,11 +1,7 @@
-use std::{fmt, fs, iter, ops::Range, path::Path};
+use std::{fmt, iter, ops::Range};
 
-use crate::{
-    Cell, Dialect, Format, Limit, MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROWS, ReadOptions,
-    TableError, columns, delimited,
-    header::{self, Row},
-    json_lines, workbook,
-};
+use super::header::{self, Row};
+use crate::{Cell, Dialect, Limit, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, TableError, columns};
 
 type Rows = Box<dyn Iterator<Item = Result<Vec<Cell>, TableError>> + Send>;
 
@@ -22,26 +18,6 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads the whole file once, so that a fault anywhere in it shows here. The iterator then
-    /// fails only if the disk does, or the file changes. A workbook's rows are held in memory.
-    pub fn open(
-        path: impl AsRef<Path>,
-        format: Format,
-        options: &ReadOptions,
-    ) -> Result<Self, TableError> {
-        let path = path.as_ref();
-        match fs::metadata(path)?.len() {
-            0 => return Err(TableError::Empty),
-            bytes if bytes > MAX_FILE_BYTES => return Err(Limit::FileBytes.into()),
-            _ => {}
-        }
-        match format {
-            Format::Csv | Format::Tsv => delimited::open(path, format, options),
-            Format::Xlsx => workbook::open(path, options),
-            Format::JsonLines => json_lines::open(path),
-        }
-    }
-
     pub(crate) fn new(
         headers: Vec<String>,
         row_count: usize,
@@ -81,7 +57,7 @@ impl Table {
         self.dialect.worksheet.as_deref()
     }
 
-    /// As in [`ReadOptions::header_row`]. `None` for JSON Lines.
+    /// As in [`ReadOptions::header_row`](crate::ReadOptions::header_row). `None` for JSON Lines.
     pub fn header_row(&self) -> Option<usize> {
         self.header_row
     }

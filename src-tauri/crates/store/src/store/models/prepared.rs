@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::disk;
 use crate::error::Result;
-use crate::manifest::Manifest;
+use crate::model::Manifest;
 use crate::store::Store;
 
 /// Can be made again, so a move leaves it behind.

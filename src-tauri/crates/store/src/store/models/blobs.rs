@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 
 use crate::disk;
 use crate::error::Result;
-use crate::manifest::{Blob, Manifest};
+use crate::model::{Blob, Manifest};
 use crate::store::Store;
 
 /// What this process is doing with blobs, by sha256.

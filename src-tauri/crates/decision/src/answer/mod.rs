@@ -1,5 +1,8 @@
 //! One question's probabilities and the figures that follow from them, all unrounded.
 
+pub mod calibration;
+pub mod gate;
+
 use crate::QuestionType;
 
 #[derive(Debug, Clone, PartialEq)]

@@ -56,13 +56,13 @@ impl Trash {
 
 fn entries(dir: &Path) -> Result<Vec<Trashed>> {
     let parse = |(name, path): (String, PathBuf)| {
-        let (key, time) = name.strip_suffix(".json")?.rsplit_once('/')?;
+        let (key, time) = name.rsplit_once('/')?;
         Some(Trashed {
             key: key.to_owned(),
             deleted_at: Timestamp::from_microsecond(time.parse().ok()?).ok()?,
             path,
         })
     };
-    let files = disk::list(dir, DEEPEST_KEY)?;
+    let files = disk::list_json(dir, DEEPEST_KEY)?;
     Ok(files.into_iter().filter_map(parse).collect())
 }

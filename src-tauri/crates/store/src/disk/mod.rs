@@ -1,5 +1,7 @@
 //! File operations that leave either the old contents or the new, whenever the process dies.
 
+pub(crate) mod journal;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -62,18 +64,12 @@ pub(crate) fn rename(from: &Path, to: &Path) -> Result<()> {
 
 /// Removing what is not there succeeds.
 pub(crate) fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        result => result.failed_to("remove", path),
-    }
+    if_found(fs::remove_file(path), "remove", path).map(drop)
 }
 
 /// Likewise, for a folder and all that is in it.
 pub(crate) fn remove_dir(dir: &Path) -> Result<()> {
-    match fs::remove_dir_all(dir) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        result => result.failed_to("remove", dir),
-    }
+    if_found(fs::remove_dir_all(dir), "remove", dir).map(drop)
 }
 
 /// For housekeeping, whose failure should stop nothing.
@@ -90,9 +86,19 @@ pub(crate) fn remove_dir_or_warn(dir: &Path) {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    match fs::read(path) {
+    if_found(fs::read(path), "read", path)
+}
+
+/// A folder that is not there has none.
+pub(crate) fn entries(dir: &Path) -> Result<impl Iterator<Item = io::Result<fs::DirEntry>>> {
+    let entries = if_found(fs::read_dir(dir), "read", dir)?;
+    Ok(entries.into_iter().flatten())
+}
+
+fn if_found<T>(result: io::Result<T>, action: &'static str, path: &Path) -> Result<Option<T>> {
+    match result {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        result => result.map(Some).failed_to("read", path),
+        result => result.map(Some).failed_to(action, path),
     }
 }
 
@@ -118,12 +124,8 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T>
 /// The files at most `depth` folders below `dir`, as sorted `/`-separated relative names.
 /// Hidden entries, such as an interrupted write, are left out.
 pub(crate) fn list(dir: &Path, depth: usize) -> Result<Vec<(String, PathBuf)>> {
-    let entries = match fs::read_dir(dir) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.failed_to("read", dir)?,
-    };
     let mut files = Vec::new();
-    for entry in entries {
+    for entry in entries(dir)? {
         let entry = entry.failed_to("read", dir)?;
         let (name, path) = (entry.file_name(), entry.path());
         let Some(name) = name.to_str().filter(|name| !name.starts_with('.')) else {
@@ -138,6 +140,12 @@ pub(crate) fn list(dir: &Path, depth: usize) -> Result<Vec<(String, PathBuf)>> {
     }
     files.sort();
     Ok(files)
+}
+
+/// Those of [`list`] that end in `.json`, named without that ending.
+pub(crate) fn list_json(dir: &Path, depth: usize) -> Result<Vec<(String, PathBuf)>> {
+    let stem = |(name, path): (String, _)| Some((name.strip_suffix(".json")?.to_owned(), path));
+    Ok(list(dir, depth)?.into_iter().filter_map(stem).collect())
 }
 
 /// Zero for a file that is not there.

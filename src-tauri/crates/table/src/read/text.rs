@@ -10,7 +10,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{TableError, workbook};
+use super::workbook;
+use crate::TableError;
 
 const CHUNK_BYTES: usize = 64 * 1024;
 

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use gavel_decision::{Calibration, ModelName};
 use serde::Deserialize;
 
+use super::manifest::{Blob, Manifest, Router, Source};
 use crate::error::StoreError;
-use crate::manifest::{Blob, Manifest, Router, Source};
 
 /// Suggested in place of a model that cannot run.
 pub(crate) const SAFE_PICK: &str = "nli:base";
@@ -15,7 +15,7 @@ pub(crate) const SAFE_PICK: &str = "nli:base";
 /// The catalog in the binary.
 pub fn catalog() -> &'static Catalog {
     static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
-        Catalog::parse(include_str!("../data/catalog.json")).expect("a test reads the catalog")
+        Catalog::parse(include_str!("../../data/catalog.json")).expect("a test reads the catalog")
     });
     &CATALOG
 }

@@ -1,5 +1,7 @@
 //! Reads XLSX.
 
+mod cell;
+
 use std::{
     fs::File,
     io::{self, BufRead, BufReader, Read},
@@ -9,12 +11,11 @@ use std::{
 use calamine::{Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use zip::ZipArchive;
 
+use super::header::{self, Row, SAMPLE_ROWS};
+use super::table::Extent;
 use crate::{
     Cell, Dialect, Format, Limit, MAX_CELL_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS,
     MAX_UNPACKED_BYTES, ReadOptions, Table, TableError, find_column,
-    header::{self, Row, SAMPLE_ROWS},
-    table::Extent,
-    workbook_cell,
 };
 
 pub(crate) const ZIP_MARK: &[u8] = b"PK\x03\x04";
@@ -126,7 +127,7 @@ fn shapes(workbook: &mut Workbook) -> Result<Vec<Shape>, TableError> {
         while shape.rows < NOTES_ROWS
             && let Some(cell) = cells.next_cell().map_err(damaged)?
         {
-            if workbook_cell::read(cell.get_value(), None, false).is_empty() {
+            if cell::read(cell.get_value(), None, false).is_empty() {
                 continue;
             }
             let row = Some(cell.get_position().0);
@@ -167,7 +168,7 @@ fn read_rows(workbook: &mut Workbook, worksheet: &str) -> Result<Vec<Row>, Table
             .styles()
             .get(style)
             .and_then(|style| style.number_format.as_ref());
-        let cell = workbook_cell::read(found.get_value(), format, is_1904);
+        let cell = cell::read(found.get_value(), format, is_1904);
         if cell.text.is_empty() {
             continue;
         }
@@ -179,7 +180,7 @@ fn read_rows(workbook: &mut Workbook, worksheet: &str) -> Result<Vec<Row>, Table
         if cell.text.len() > MAX_CELL_BYTES {
             return Err(Limit::CellBytes { row: number }.into());
         }
-        text_bytes += workbook_cell::bytes(&cell) as u64;
+        text_bytes += cell::bytes(&cell) as u64;
 
         let mut cells = match rows.pop_if(|last| last.number >= number) {
             Some(last) if last.number > number => return Err(TableError::BadWorkbook),

@@ -5,10 +5,8 @@
 
 use std::{io::BufRead, mem};
 
-use crate::{
-    Cell, Limit, MAX_CELL_BYTES, MAX_COLUMNS, MAX_ROW_BYTES, Separator, TableError, header::Row,
-    text::Text,
-};
+use crate::read::{header::Row, text::Text};
+use crate::{Cell, Limit, MAX_CELL_BYTES, MAX_COLUMNS, MAX_ROW_BYTES, Separator, TableError};
 
 /// Yields the rows that are not empty.
 pub(crate) struct Splitter {

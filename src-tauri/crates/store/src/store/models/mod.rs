@@ -1,5 +1,10 @@
 //! Local models: a manifest file each, and an index of them in memory.
 
+mod blobs;
+mod examples;
+mod prepared;
+mod unfinished;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,8 +16,13 @@ use jiff::Timestamp;
 
 use crate::disk;
 use crate::error::{IoContext, Result, StoreError};
-use crate::manifest::{Blob, Manifest};
+use crate::model::{Blob, Manifest};
 use crate::store::Store;
+pub use blobs::BlobHold;
+pub(crate) use blobs::{BlobUse, STAGED_PREFIX, Transfer};
+pub(crate) use examples::EXAMPLES;
+pub(crate) use prepared::{PREPARED, VERDICTS};
+pub use unfinished::UnfinishedPull;
 
 const TRASH_KIND: &str = "models";
 
@@ -198,13 +208,9 @@ impl Store {
     }
 
     pub(crate) fn load_index(&self) -> Result<()> {
-        let mut index = Index::new();
-        for (file, path) in disk::list(&self.models_dir().join("manifests"), 2)? {
-            if let Some(key) = file.strip_suffix(".json") {
-                index.insert(key.to_owned(), read_entry(key, &path));
-            }
-        }
-        *disk::lock(&self.0.index) = index;
+        let files = disk::list_json(&self.models_dir().join("manifests"), 2)?;
+        let entry = |(key, path): &(String, PathBuf)| (key.clone(), read_entry(key, path));
+        *disk::lock(&self.0.index) = files.iter().map(entry).collect();
         Ok(())
     }
 

@@ -14,9 +14,8 @@ const MAX_NAME_BYTES: usize = 100;
 impl Store {
     /// By name. A damaged one is left on disk, and named in the log.
     pub fn drafts(&self) -> Result<BTreeMap<String, Json>> {
-        let files = disk::list(&self.drafts_dir(), 0)?.into_iter();
-        let readable = files.filter_map(|(file, path)| {
-            let name = file.strip_suffix(".json")?.to_owned();
+        let files = disk::list_json(&self.drafts_dir(), 0)?.into_iter();
+        let readable = files.filter_map(|(name, path)| {
             let draft = disk::read_json(&path).inspect_err(|error| tracing::warn!("{error}"));
             Some((name, draft.ok()??))
         });

@@ -10,8 +10,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::disk;
+use crate::disk::journal::{Journal, open_to_append};
 use crate::error::{IoContext, Result, StoreError};
-use crate::journal::{Journal, open_to_append};
 use crate::store::Store;
 
 /// The version of everything in a sheet's folder, which its record states as `format`.
@@ -60,12 +60,8 @@ impl Store {
 
     fn sheet_folders(&self) -> Result<Vec<SheetFolder>> {
         let dir = self.home().join("sheets");
-        let entries = match fs::read_dir(&dir) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.failed_to("read", &dir)?,
-        };
         let folder = |entry: fs::DirEntry| self.sheet_folder(entry.file_name().to_str()?).ok();
-        Ok(entries.flatten().filter_map(folder).collect())
+        Ok(disk::entries(&dir)?.flatten().filter_map(folder).collect())
     }
 
     fn sheet_folder(&self, id: &str) -> Result<SheetFolder> {
