@@ -9,11 +9,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageBuffer, ImageDecoder, Limits, Pixel, RgbaImage, imageops};
 
 use crate::jpeg::Jpeg;
-use crate::{Format, PictureError};
-
-/// Room for a phone's 64-megapixel photo.
-pub const MAX_PIXELS: usize = 70_000_000;
-pub const MAX_SIDE: usize = 32_768;
+use crate::{Format, MAX_PIXELS, MAX_SIDE, PictureError};
 
 /// What a file says of itself, before any pixel is decoded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

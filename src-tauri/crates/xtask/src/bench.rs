@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf, absolute};
 
 use anyhow::Result;
 
-use crate::command::{Run, cargo, command, root, target_dir};
-use crate::python::PYTHON;
+use crate::command::{PYTHON, Run, cargo, command, root, target_dir};
 use crate::{release, setup, verify};
 
 /// The one part that has no peer, and so needs neither their packages nor the large checkpoints.

@@ -7,6 +7,9 @@ use std::{env, fs, panic, thread};
 
 use anyhow::{Context, Result, ensure};
 
+/// The system's Python.
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
 /// The repository's root.
 pub fn root() -> &'static Path {
     let manifest_dir = Path::new(env!("CARGO_MANIFEST_DIR"));

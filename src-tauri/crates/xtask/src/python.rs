@@ -7,11 +7,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::command::{Run, command, root, target_dir};
+use crate::command::{PYTHON, Run, command, root, target_dir};
 use crate::setup;
-
-/// The system's Python.
-pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 /// A virtual environment that holds the packages of one requirements file.
 pub struct Venv {

@@ -6,8 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::command::{Run, cargo, command, npm, root};
-use crate::python::PYTHON;
+use crate::command::{PYTHON, Run, cargo, command, npm, root};
 
 /// Something that a Linux system must have, and the packages that provide it.
 struct Need {
