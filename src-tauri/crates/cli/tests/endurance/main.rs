@@ -14,4 +14,5 @@ mod soak;
 #[allow(dead_code, reason = "shared with the tests of the commands")]
 #[path = "../cli/support.rs"]
 mod support;
+mod upgrade;
 mod waiting;
