@@ -49,11 +49,8 @@ pub fn nginx() -> Result<()> {
 pub fn install() -> Result<()> {
     let mut test = endurance("install::")?;
     let folder = target_dir()?.join("verify/install");
-    let [clone, prefix, build, hidden] =
-        [CLONE, "root", "target", "target-hidden"].map(|name| folder.join(name));
-    for leftover in [&clone, &prefix, &hidden] {
-        remove(leftover)?;
-    }
+    remove(&folder)?;
+    let [clone, prefix] = [CLONE, "root"].map(|name| folder.join(name));
     command("git")
         .args(["clone", "--quiet"])
         .args([root(), &clone])
@@ -65,25 +62,24 @@ pub fn install() -> Result<()> {
         .args(["--edges", "normal,build", "--prefix", "none"])
         .read()?;
     ensure_no_desktop("builds", &packages)?;
-    cargo()
+    // The dev build's folder, so that dependencies with the same features are not compiled again.
+    let messages = cargo()
         .args(["install", "--locked", "--debug", "gavel-cli", "--git"])
         .arg(format!("file://{}", clone.display()))
         .arg("--root")
         .arg(&prefix)
         .arg("--target-dir")
-        .arg(&build)
+        .arg(target_dir()?)
+        .arg("--message-format=json-render-diagnostics")
         .env_remove("GAVEL_UI_DIST")
-        .run()?;
+        .read()?;
     let gavel = prefix.join("bin/gavel");
     ensure_no_desktop("links", &command("ldd").arg(&gavel).read()?)?;
 
     remove(&clone)?;
     remove_cargos_copies()?;
-    // The built UI and ONNX Runtime are in there. It is kept only to speed up the next run.
-    fs::rename(&build, &hidden)?;
-    let outcome = test.env("GAVEL_INSTALLED", gavel).run();
-    fs::rename(&hidden, &build)?;
-    outcome
+    remove_build_outputs(&messages)?;
+    test.env("GAVEL_INSTALLED", gavel).run()
 }
 
 fn endurance(filter: &str) -> Result<Command> {
@@ -122,6 +118,16 @@ fn ensure_no_desktop(verb: &str, listing: &str) -> Result<()> {
         ensure!(!is_desktop, "gavel-cli {verb} {name}");
     }
     Ok(())
+}
+
+/// What the clone's build scripts made: the UI's files and ONNX Runtime.
+fn remove_build_outputs(messages: &str) -> Result<()> {
+    let of_clone = messages.lines().filter(|line| line.contains(CLONE));
+    let values = of_clone.filter_map(|line| line.split_once(r#""out_dir":""#)?.1.split('"').next());
+    // Its parent has cargo's record of the run, without which the script runs again next time.
+    let folders = Vec::from_iter(values.filter_map(|out| Path::new(out).parent()));
+    ensure!(!folders.is_empty(), "cargo named no build output to delete");
+    folders.into_iter().try_for_each(remove)
 }
 
 fn remove_cargos_copies() -> Result<()> {
