@@ -76,12 +76,9 @@ impl Store {
     ) -> Result<Vacated> {
         self.ensure_present()?;
         disk::write(&to.join(UNFINISHED_MARKER), b"")?;
-        let moved = self.copy_and_switch(to, report, save);
-        match moved {
-            Ok(_) => disk::remove_or_warn(&to.join(UNFINISHED_MARKER)),
-            Err(_) => clear(to),
-        }
-        moved
+        let vacated = (self.copy_and_switch(to, report, save)).inspect_err(|_| clear(to))?;
+        disk::remove_or_warn(&to.join(UNFINISHED_MARKER));
+        Ok(vacated)
     }
 
     fn copy_and_switch(

@@ -80,13 +80,9 @@ impl Journal {
     pub fn offsets(&self, expected: usize) -> Result<Vec<u64>> {
         let mut offsets = Vec::new();
         self.each_line(|offset, _| offsets.push(offset))?;
-        match offsets.len() {
-            found if found == expected => Ok(offsets),
-            found => Err(StoreError::damaged(
-                &self.0,
-                format!("{found} lines in place of {expected}"),
-            )),
-        }
+        let found = offsets.len();
+        let why = || StoreError::damaged(&self.0, format!("{found} lines in place of {expected}"));
+        (found == expected).then_some(offsets).ok_or_else(why)
     }
 
     pub fn has_the_lines_of(&self, other: &Journal) -> Result<bool> {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::disk;
 use crate::disk::journal::{Journal, open_to_append};
 use crate::error::{IoContext, Result, StoreError};
+use crate::model::is_hex;
 use crate::store::Store;
 
 /// The version of everything in a sheet's folder, which its record states as `format`.
@@ -65,8 +66,7 @@ impl Store {
     }
 
     fn sheet_folder(&self, id: &str) -> Result<SheetFolder> {
-        let is_plain = |byte| matches!(byte, b'a'..=b'f' | b'0'..=b'9');
-        if id.is_empty() || !id.bytes().all(is_plain) {
+        if id.is_empty() || !is_hex(id, id.len()) {
             return Err(StoreError::SheetNotFound);
         }
         Ok(SheetFolder {

@@ -1,6 +1,6 @@
 //! Reads JSON Lines. Each key is a column, in the order first seen.
 
-use std::{io::BufRead, mem, path::Path};
+use std::{io::BufRead, iter, mem, path::Path};
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::value::RawValue;
@@ -16,7 +16,7 @@ pub(crate) fn open(path: &Path) -> Result<Table, TableError> {
     let file = TextFile::open(path)?;
     let mut keys = IndexSet::new();
     let mut row_count = 0;
-    for object in Objects::new(file.read()?) {
+    for object in objects(file.read()?) {
         keys.extend(object?.into_iter().map(|(key, _)| key));
         row_count += 1;
         check_size(row_count, keys.len())?;
@@ -25,7 +25,7 @@ pub(crate) fn open(path: &Path) -> Result<Table, TableError> {
         return Err(TableError::Empty);
     }
     let headers = keys.iter().cloned().collect();
-    let rows = Objects::new(file.read()?).map(move |object| {
+    let rows = objects(file.read()?).map(move |object| {
         let mut cells = vec![Cell::new("", Kind::Absent); keys.len()];
         for (key, cell) in object? {
             if let Some(at) = keys.get_index_of(&key) {
@@ -47,15 +47,16 @@ struct Objects {
     is_after_return: bool,
 }
 
-impl Objects {
-    fn new(text: Text) -> Self {
-        Self {
-            text,
-            line: 0,
-            is_after_return: false,
-        }
-    }
+fn objects(text: Text) -> impl Iterator<Item = Result<Object, TableError>> {
+    let mut objects = Objects {
+        text,
+        line: 0,
+        is_after_return: false,
+    };
+    iter::from_fn(move || objects.next_object().transpose())
+}
 
+impl Objects {
     /// A line ends in LF, CRLF or CR, none of which JSON allows in a string.
     fn next_line(&mut self) -> Result<Option<String>, TableError> {
         if mem::take(&mut self.is_after_return) && self.text.fill_buf()?.starts_with(b"\n") {
@@ -96,14 +97,6 @@ impl Objects {
             }
         }
         Ok(None)
-    }
-}
-
-impl Iterator for Objects {
-    type Item = Result<Object, TableError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.next_object().transpose()
     }
 }
 

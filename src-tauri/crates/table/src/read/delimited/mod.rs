@@ -8,7 +8,6 @@ use std::{io::Read, path::Path};
 use super::header::{self, Row, SAMPLE_ROWS};
 use super::{table::Extent, text::TextFile};
 use crate::{Dialect, Format, ReadOptions, Separator, Table, TableError};
-use split::Splitter;
 
 pub(crate) fn open(
     path: &Path,
@@ -21,10 +20,10 @@ pub(crate) fn open(
         Some(separator) => separator,
         None => detect::separator(&file.sample, format)?,
     };
-    let split = |is_padded: bool| -> Result<Splitter, TableError> {
+    let split = |is_padded: bool| -> Result<_, TableError> {
         let mut text = file.read()?;
         text.read_exact(&mut vec![0; hint_bytes.unwrap_or(0)])?;
-        Ok(Splitter::new(text, separator, is_padded))
+        Ok(split::rows(text, separator, is_padded))
     };
 
     // Whether the spaces in `id, text` are padding shows in the header, which is not found yet.

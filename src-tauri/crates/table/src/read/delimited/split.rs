@@ -8,8 +8,7 @@ use std::{io::BufRead, mem};
 use crate::read::{header::Row, text::Text};
 use crate::{Cell, Limit, MAX_CELL_BYTES, MAX_COLUMNS, MAX_ROW_BYTES, Separator, TableError};
 
-/// Yields the rows that are not empty.
-pub(crate) struct Splitter {
+struct Splitter {
     text: Text,
     row: PartRow,
     is_after_return: bool,
@@ -37,21 +36,27 @@ struct PartRow {
     place: Place,
 }
 
-impl Splitter {
-    pub fn new(text: Text, separator: Separator, is_padded: bool) -> Self {
-        let row = PartRow {
-            separator: separator.byte(),
-            is_padded,
-            number: 1,
-            ..PartRow::default()
-        };
-        Self {
-            text,
-            row,
-            is_after_return: false,
-        }
-    }
+/// The rows that are not empty.
+pub fn rows(
+    text: Text,
+    separator: Separator,
+    is_padded: bool,
+) -> impl Iterator<Item = Result<Row, TableError>> {
+    let row = PartRow {
+        separator: separator.byte(),
+        is_padded,
+        number: 1,
+        ..PartRow::default()
+    };
+    let mut splitter = Splitter {
+        text,
+        row,
+        is_after_return: false,
+    };
+    std::iter::from_fn(move || splitter.next_row().transpose())
+}
 
+impl Splitter {
     fn next_row(&mut self) -> Result<Option<Row>, TableError> {
         loop {
             let chunk = self.text.fill_buf()?;
@@ -76,14 +81,6 @@ impl Splitter {
                 return Ok(found);
             }
         }
-    }
-}
-
-impl Iterator for Splitter {
-    type Item = Result<Row, TableError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.next_row().transpose()
     }
 }
 
