@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 
 use crate::disk;
 use crate::error::{IoContext, Result, StoreError};
-use crate::manifest::Blob;
-use crate::prepared::{PREPARED, VERDICTS};
+use crate::model::Blob;
 use crate::pull::{Hasher, Phase, Progress};
+use crate::store::models::{EXAMPLES, PREPARED, VERDICTS};
 use crate::store::{MODELS_LOCK, MODELS_MARKER, ModelsFolder, Store};
-use crate::taught::EXAMPLES;
 
 /// What a move makes inside a chosen folder that has other things in it.
 const SUBFOLDER: &str = "gavel-models";
@@ -77,12 +76,9 @@ impl Store {
     ) -> Result<Vacated> {
         self.ensure_present()?;
         disk::write(&to.join(UNFINISHED_MARKER), b"")?;
-        let moved = self.copy_and_switch(to, report, save);
-        match moved {
-            Ok(_) => disk::remove_or_warn(&to.join(UNFINISHED_MARKER)),
-            Err(_) => clear(to),
-        }
-        moved
+        let vacated = (self.copy_and_switch(to, report, save)).inspect_err(|_| clear(to))?;
+        disk::remove_or_warn(&to.join(UNFINISHED_MARKER));
+        Ok(vacated)
     }
 
     fn copy_and_switch(

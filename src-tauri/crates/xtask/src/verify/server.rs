@@ -6,8 +6,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{large_references, python};
-use crate::command::{Run, cargo, command, root, target_dir};
+use super::{built, large_references, python, tests};
+use crate::command::{Run, cargo, command, root, side_by_side, target_dir};
 
 /// The clone's folder, after which cargo names its own copies.
 const CLONE: &str = "gavel-install-check";
@@ -15,43 +15,42 @@ const DESKTOP_WORDS: [&str; 3] = ["webkit", "gtk", "tauri"];
 
 /// Gavel beside the real `laya-serve`, on the same requests.
 pub fn laya_serve() -> Result<()> {
-    cargo().args(["build", "--package", "gavel-cli"]).run()?;
-    let gavel = target_dir()?.join("debug/gavel");
     python(Path::new("tests/differential/compare.py"))?
         .arg("--gavel")
-        .arg(gavel.with_extension(env::consts::EXE_EXTENSION))
+        .arg(built("gavel")?)
         .run()
 }
 
 pub fn soak() -> Result<()> {
-    endurance("soak")?.run()
+    endurance("soak::")?.run()
 }
 
 pub fn kills() -> Result<()> {
-    endurance("kills")?.run()
+    endurance("kills::")?.run()
 }
 
 pub fn limits() -> Result<()> {
-    endurance("limits")?
-        .env("GAVEL_LARGE_REFERENCES", large_references()?)
-        .run()
+    // This one only waits for the server's timeouts, so it disturbs no measurement.
+    const WAITING: &str = "limits::connections::stalled_clients";
+    let (mut waiting, mut others) = (endurance(WAITING)?, endurance("limits::")?);
+    others.args(["--skip", WAITING]);
+    others.env("GAVEL_LARGE_REFERENCES", large_references()?);
+    let (waited, measured) = side_by_side(|| waiting.run_then_print(), || others.run());
+    waited.and(measured)
 }
 
 pub fn nginx() -> Result<()> {
-    endurance("nginx")?
+    endurance("nginx::")?
         .env("GAVEL_NGINX", nginx_binary()?)
         .run()
 }
 
 /// `cargo install` from a clone of the last commit, then the result without its sources.
 pub fn install() -> Result<()> {
-    let mut test = endurance("install")?;
+    let mut test = endurance("install::")?;
     let folder = target_dir()?.join("verify/install");
-    let [clone, prefix, build, hidden] =
-        [CLONE, "root", "target", "target-hidden"].map(|name| folder.join(name));
-    for leftover in [&clone, &prefix, &hidden] {
-        remove(leftover)?;
-    }
+    remove(&folder)?;
+    let [clone, prefix] = [CLONE, "root"].map(|name| folder.join(name));
     command("git")
         .args(["clone", "--quiet"])
         .args([root(), &clone])
@@ -63,35 +62,30 @@ pub fn install() -> Result<()> {
         .args(["--edges", "normal,build", "--prefix", "none"])
         .read()?;
     ensure_no_desktop("builds", &packages)?;
-    cargo()
+    // The dev build's folder, so that dependencies with the same features are not compiled again.
+    let messages = cargo()
         .args(["install", "--locked", "--debug", "gavel-cli", "--git"])
         .arg(format!("file://{}", clone.display()))
         .arg("--root")
         .arg(&prefix)
         .arg("--target-dir")
-        .arg(&build)
+        .arg(target_dir()?)
+        .arg("--message-format=json-render-diagnostics")
         .env_remove("GAVEL_UI_DIST")
-        .run()?;
+        .read()?;
     let gavel = prefix.join("bin/gavel");
     ensure_no_desktop("links", &command("ldd").arg(&gavel).read()?)?;
 
     remove(&clone)?;
     remove_cargos_copies()?;
-    // The built UI and ONNX Runtime are in there. It is kept only to speed up the next run.
-    fs::rename(&build, &hidden)?;
-    let outcome = test.env("GAVEL_INSTALLED", gavel).run();
-    fs::rename(&hidden, &build)?;
-    outcome
+    remove_build_outputs(&messages)?;
+    test.env("GAVEL_INSTALLED", gavel).run()
 }
 
-/// The slow tests of one module, one at a time.
-fn endurance(module: &str) -> Result<Command> {
+fn endurance(filter: &str) -> Result<Command> {
     ensure!(cfg!(target_os = "linux"), "this check needs Linux");
-    let mut cargo = cargo();
-    cargo
-        .args(["test", "--package", "gavel-cli", "--test", "endurance"])
-        .args(["--", "--ignored", "--nocapture", "--test-threads=1"])
-        .arg(format!("{module}::"));
+    let mut cargo = tests("endurance");
+    cargo.args(["--ignored", filter]);
     Ok(cargo)
 }
 
@@ -124,6 +118,16 @@ fn ensure_no_desktop(verb: &str, listing: &str) -> Result<()> {
         ensure!(!is_desktop, "gavel-cli {verb} {name}");
     }
     Ok(())
+}
+
+/// What the clone's build scripts made: the UI's files and ONNX Runtime.
+fn remove_build_outputs(messages: &str) -> Result<()> {
+    let of_clone = messages.lines().filter(|line| line.contains(CLONE));
+    let values = of_clone.filter_map(|line| line.split_once(r#""out_dir":""#)?.1.split('"').next());
+    // Its parent has cargo's record of the run, without which the script runs again next time.
+    let folders = Vec::from_iter(values.filter_map(|out| Path::new(out).parent()));
+    ensure!(!folders.is_empty(), "cargo named no build output to delete");
+    folders.into_iter().try_for_each(remove)
 }
 
 fn remove_cargos_copies() -> Result<()> {
