@@ -5,15 +5,15 @@ use std::sync::Arc;
 use gavel_decision::Calibration;
 
 use crate::{
-    architecture::{Architecture, Decoder, tower::Tower},
+    architecture::{Decoder, tower::Tower},
     checkpoint::{Config, Files, Tokenizer, Weights},
     error::Result,
     graph::Graph,
-    layout::{ACTIONS, Head, Layout, decider::Decider, instruct::Instruct, laya::Laya, nli::Nli},
+    input::PASS_TOKENS,
+    layout::{ACTIONS, Body},
     loading::LoadOptions,
     plan::Planner,
-    recognise::{CONFIG_FILES, Kind},
-    session::PASS_TOKENS,
+    recognise::{CONFIG_FILES, identify},
 };
 
 /// The output of a decoder's graphs: `[picked tokens or blocks, width]`.
@@ -24,7 +24,7 @@ pub(crate) const VECTORS: &str = "vectors";
 pub struct ModelInfo {
     /// `laya`, `nli`, `instruct`, `decider` or `decider-vision`.
     pub layout: &'static str,
-    /// `modernbert`, `deberta-v2`, `llama`, `idefics3` or `qwen3_5`.
+    /// Its config's `model_type`, such as `modernbert` or `llama`.
     pub architecture: &'static str,
     pub parameters: u64,
     /// The encoder's or the decoder's depth.
@@ -60,19 +60,14 @@ pub(crate) struct Network {
     pub weights: Weights,
 }
 
-pub(crate) enum Body {
-    Encoder(Box<dyn Architecture>, Arc<dyn Head>),
-    Decoder(Box<Decoder>),
-}
-
 impl Blueprint {
     pub fn new(files: &Files, options: &LoadOptions) -> Result<Self> {
         let names: Vec<String> = files.keys().cloned().collect();
-        let kind = Kind::of(&Config::read_present(files, CONFIG_FILES)?, &names)?;
+        let found = identify(&Config::read_present(files, CONFIG_FILES)?, &names)?;
         let weights = Weights::open(files)?;
-        let (architecture, size) = kind.architecture();
-        let tokenizer = Tokenizer::load(files, kind.tokenizer_files(), size.vocabulary)?;
-        let (body, layout) = assemble(kind, &tokenizer, &weights, options)?;
+        let (architecture, size) = (found.architecture, found.size);
+        let tokenizer = Tokenizer::load(files, found.tokenizer_files, size.vocabulary)?;
+        let (body, layout) = (found.assemble)(&tokenizer, &weights, options.wording)?;
         let network = Network { body, weights };
 
         let graph = network.graph(options)?;
@@ -111,35 +106,6 @@ impl Blueprint {
     }
 }
 
-fn assemble(
-    kind: Kind,
-    tokenizer: &Tokenizer,
-    weights: &Weights,
-    options: &LoadOptions,
-) -> Result<(Body, Arc<dyn Layout>)> {
-    let on = |encoder, head: Arc<dyn Head>| (Body::Encoder(encoder, head.clone()), head as _);
-    let sight = |decoder: &mut Decoder| {
-        decoder.tower.take_if(|tower| !tower.is_in(weights));
-        decoder.tower.as_deref().map(Tower::sight)
-    };
-    Ok(match kind {
-        Kind::Laya(encoder, settings) => on(encoder, Arc::new(Laya::new(settings, tokenizer)?)),
-        Kind::Nli(encoder, classes) => {
-            let nli = Nli::new(classes, options.wording, tokenizer)?;
-            on(encoder, Arc::new(nli))
-        }
-        Kind::Instruct(mut decoder, template) => {
-            let sight = sight(&mut decoder);
-            let layout = Instruct::new(tokenizer, &template, sight, decoder.size.positions)?;
-            (Body::Decoder(decoder), Arc::new(layout))
-        }
-        Kind::Decider(mut decoder, calibration) => {
-            let layout = Decider::new(tokenizer, calibration, sight(&mut decoder))?;
-            (Body::Decoder(decoder), Arc::new(layout))
-        }
-    })
-}
-
 impl Network {
     pub fn graph(&self, options: &LoadOptions) -> Result<Graph> {
         let mut graph = options.graph();
@@ -155,7 +121,7 @@ impl Network {
 
     pub fn tower(&self) -> Option<&dyn Tower> {
         match &self.body {
-            Body::Decoder(decoder) => decoder.tower.as_deref(),
+            Body::Decoder(decoder) => decoder.family.tower.as_deref(),
             Body::Encoder(..) => None,
         }
     }

@@ -2,13 +2,14 @@
 
 use crate::{
     architecture,
-    checkpoint::{Config, Files, Weights},
+    checkpoint::{CONFIG, Config, Files, Weights},
     error::Result,
     graph::Tokens,
+    input::passes,
     loading::{LoadOptions, Part, load},
     row::Row,
     runtime::Runtime,
-    session::{Session, passes},
+    session::Session,
 };
 
 const HIDDEN_STATES: &str = "hidden_states";
@@ -24,7 +25,7 @@ impl Encoder {
         options: &LoadOptions,
         samples: &[Vec<u32>],
     ) -> Result<Self> {
-        let architecture = architecture::from_config(&Config::read(files, "config.json")?)?;
+        let architecture = architecture::encoder(&Config::read(files, CONFIG)?)?;
         let weights = Weights::open(files)?.at(architecture.prefix());
         let build = || {
             let mut graph = options.graph();

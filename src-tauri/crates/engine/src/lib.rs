@@ -14,6 +14,7 @@ mod device;
 mod encoder;
 mod error;
 mod graph;
+mod input;
 mod kernels;
 mod layout;
 mod loading;
@@ -54,7 +55,7 @@ pub use scheme::Scheme;
 pub use sight::Patches;
 
 /// The tokens of one pass, unless a single row is longer.
-pub const PASS_TOKENS: usize = session::PASS_TOKENS;
+pub const PASS_TOKENS: usize = input::PASS_TOKENS;
 
 /// Raised whenever a scheme's arithmetic or its prepared weights change, which outdates what was
 /// prepared or measured before.

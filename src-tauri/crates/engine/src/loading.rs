@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use crate::{
     error::Result,
     graph::{ENERGIES, Graph},
+    input::{Input, passes},
     kernels::portable::Operand,
     layout::NliWording,
     placement::{Compute, Placement},
     prepared::{Place, Prepared},
-    row::Row,
     runtime::Runtime,
     scheme::{Kernels, Scheme},
-    session::{Session, passes},
+    session::Session,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,12 +85,12 @@ impl LoadOptions {
 }
 
 /// `build` gives the same graph each time. `samples` is ordinary text, to balance int8 products on.
-pub(crate) fn load(
+pub(crate) fn load<I: Input>(
     runtime: &Runtime,
     options: &LoadOptions,
     part: Part,
     build: impl Fn() -> Result<Graph>,
-    samples: impl FnOnce() -> Result<Vec<Row>>,
+    samples: impl FnOnce() -> Result<Vec<I>>,
 ) -> Result<Session> {
     if let Some(accelerator) = options.placement.compute.accelerator() {
         accelerator.check(runtime)?;

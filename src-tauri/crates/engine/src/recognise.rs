@@ -2,21 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use gavel_decision::Calibration;
-
 use crate::{
-    architecture::{self, Architecture, Decoder, Dimensions, Family},
-    checkpoint::{Config, Configs, SHARD_INDEX, missing_file, weight_files},
+    checkpoint::{CONFIG, Config, Configs, SHARD_INDEX, missing_file, weight_files},
     error::{EngineError, Result},
-    layout::{
-        decider,
-        instruct::template::{self, Template},
-        laya, nli,
-    },
+    layout::{Recognised, decider, instruct, laya, nli},
 };
 
-const CONFIG: &str = "config.json";
-const TOKENIZER_FILES: [&str; 2] = ["tokenizer.json", "tokenizer_config.json"];
+/// `None` leaves the checkpoint to the layouts that follow.
+type Recogniser = fn(&Config, &Configs) -> Result<Option<Recognised>>;
+
+/// Each layout in the order that they are tried, after the config that a checkpoint of it must have.
+const LAYOUTS: &[(&str, Recogniser)] = &[
+    (laya::AGENT_CONFIG, laya::recognise),
+    (CONFIG, decider::recognise),
+    (CONFIG, instruct::recognise),
+    (CONFIG, nli::recognise),
+];
 
 /// The small files that identify a checkpoint. [`recognise`] needs those of them that exist.
 pub const CONFIG_FILES: &[&str] = &[
@@ -25,90 +26,41 @@ pub const CONFIG_FILES: &[&str] = &[
     CONFIG,
     SHARD_INDEX,
     decider::CONFIG,
-    template::FILES[0],
-    template::FILES[1],
-    template::FILES[2],
+    instruct::template::FILES[0],
+    instruct::template::FILES[1],
+    instruct::template::FILES[2],
 ];
 
 /// Every file that the checkpoint needs, given the contents of its [`CONFIG_FILES`] and the names of
 /// all its files; or why Gavel cannot run it.
 pub fn recognise(configs: &BTreeMap<String, Vec<u8>>, available: &[String]) -> Result<Vec<String>> {
-    let kind = Kind::of(configs, available)?;
-    let mut files = match &kind {
-        Kind::Laya(..) => vec![laya::AGENT_CONFIG, laya::ENCODER_CONFIG],
-        Kind::Decider(..) if configs.contains_key(decider::CONFIG) => vec![CONFIG, decider::CONFIG],
-        Kind::Instruct(_, it) if !TOKENIZER_FILES.contains(&it.file) => vec![CONFIG, it.file],
-        _ => vec![CONFIG],
+    let found = identify(configs, available)?;
+    let files = found.config_files.into_iter().chain(found.tokenizer_files);
+    Ok((files
+        .map(String::from)
+        .chain(weight_files(configs, available)?))
+    .collect())
+}
+
+/// What a checkpoint's configs say it is, if it has the other files that this calls for.
+pub(crate) fn identify(configs: &Configs, available: &[String]) -> Result<Recognised> {
+    let candidates = LAYOUTS
+        .iter()
+        .filter(|(file, _)| configs.contains_key(*file));
+    let mut answers = candidates.map(|(file, ask)| ask(&Config::among(configs, file)?, configs));
+    let Some(found) = answers.find_map(Result::transpose).transpose()? else {
+        return Err(match configs.contains_key(laya::ENCODER_CONFIG) {
+            true => missing_file(laya::AGENT_CONFIG),
+            false => EngineError::Unsupported(why_no_config(available)),
+        });
     };
-    files.extend(kind.tokenizer_files());
-    let files = files.into_iter().map(String::from);
-    Ok(files.chain(weight_files(configs, available)?).collect())
-}
-
-/// What a checkpoint's configs say it is.
-pub(crate) enum Kind {
-    Laya(Box<dyn Architecture>, laya::Settings),
-    Nli(Box<dyn Architecture>, nli::Classes),
-    Instruct(Box<Decoder>, Template),
-    Decider(Box<Decoder>, Calibration),
-}
-
-impl Kind {
-    pub fn of(configs: &Configs, available: &[String]) -> Result<Self> {
-        let kind = if configs.contains_key(laya::AGENT_CONFIG) {
-            let encoder =
-                architecture::from_config(&Config::among(configs, laya::ENCODER_CONFIG)?)?;
-            let agent = Config::among(configs, laya::AGENT_CONFIG)?;
-            let settings = laya::Settings::new(&agent, &*encoder)?;
-            Self::Laya(encoder, settings)
-        } else if configs.contains_key(CONFIG) {
-            Self::of_transformers(configs)?
-        } else if configs.contains_key(laya::ENCODER_CONFIG) {
-            return Err(missing_file(laya::AGENT_CONFIG));
-        } else {
-            return Err(EngineError::Unsupported(why_no_config(available)));
-        };
-
-        weight_files(configs, available)?;
-        let is_absent = |name: &&str| !available.iter().any(|file| file == name);
-        if let Some(name) = kind.tokenizer_files().into_iter().find(is_absent) {
-            return Err(EngineError::Unsupported(format!(
-                "it has no {name}; saving its tokenizer with `transformers` writes one"
-            )));
-        }
-        Ok(kind)
-    }
-
-    fn of_transformers(configs: &Configs) -> Result<Self> {
-        let config = Config::among(configs, CONFIG)?;
-        let Some(decoder) = Decoder::from_config(&config)?.map(Box::new) else {
-            let encoder = architecture::from_config(&config)?;
-            return Ok(Self::Nli(encoder, nli::Classes::new(&config)?));
-        };
-        Ok(match decoder.family {
-            Family::Llama => Self::Instruct(decoder, Template::find(configs)?),
-            Family::Qwen3_5 if configs.contains_key(decider::CONFIG) => {
-                let own = decider::calibration(&Config::among(configs, decider::CONFIG)?)?;
-                Self::Decider(decoder, own)
-            }
-            Family::Qwen3_5 => Self::Decider(decoder, Calibration::default()),
-        })
-    }
-
-    /// Its name and its sizes.
-    pub fn architecture(&self) -> (&'static str, Dimensions) {
-        match self {
-            Self::Laya(it, _) | Self::Nli(it, _) => (it.name(), *it.dimensions()),
-            Self::Instruct(it, _) | Self::Decider(it, _) => (it.name, it.size),
-        }
-    }
-
-    /// The tokenizer and its config.
-    pub fn tokenizer_files(&self) -> [&'static str; 2] {
-        match self {
-            Self::Laya(..) => laya::TOKENIZER_FILES,
-            _ => TOKENIZER_FILES,
-        }
+    weight_files(configs, available)?;
+    let is_absent = |name: &&str| !available.iter().any(|file| file == name);
+    match found.tokenizer_files.into_iter().find(is_absent) {
+        Some(name) => Err(EngineError::Unsupported(format!(
+            "it has no {name}; saving its tokenizer with `transformers` writes one"
+        ))),
+        None => Ok(found),
     }
 }
 

@@ -10,27 +10,48 @@ use crate::{sight::Patches, tree::Segment};
 pub struct Row {
     pub(crate) ids: Vec<u32>,
     pub(crate) markers: Vec<usize>,
-    /// The row of a learned table of question types, for layouts that have one.
-    pub(crate) type_index: usize,
-    /// Where the last option ends, if options run side by side instead of one after another.
-    pub(crate) parallel_end: Option<usize>,
     /// Where the state lies among `ids`.
     pub(crate) state_tokens: Range<usize>,
     pub(crate) state_chars: Range<usize>,
     pub(crate) state_depth: Option<usize>,
-    /// Only a decoder's row has segments and labels.
-    pub(crate) segments: Vec<Segment>,
+    pub(crate) kind: RowKind,
+}
+
+/// What only one kind of model reads.
+#[derive(Clone, PartialEq)]
+pub(crate) enum RowKind {
+    Sequence(Sequence),
+    Tree(PromptTree),
+}
+
+/// An encoder's row.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Sequence {
+    /// Which text of a pair each token belongs to. Empty if all belong to the first.
+    pub token_types: Vec<u32>,
+    /// The row of a learned table of question types, for layouts that have one.
+    pub question_type: usize,
+    /// Where the last option ends, if options run side by side instead of one after another.
+    pub parallel_end: Option<usize>,
+}
+
+/// A decoder's row.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct PromptTree {
+    pub segments: Vec<Segment>,
     /// For each logit, the number of a marker, and the token that might follow it.
-    pub(crate) labels: Vec<(usize, u32)>,
-    /// It is a part of a longer row, whose next part is the next pass.
-    pub(crate) goes_on: bool,
-    /// Each token's position in time, row and column. Empty for an encoder of text.
-    pub(crate) places: Vec<[usize; 3]>,
-    pub(crate) pictures: Vec<Arc<Patches>>,
+    pub labels: Vec<(usize, u32)>,
+    /// Each token's position in time, row and column.
+    pub places: Vec<[usize; 3]>,
+    pub pictures: Vec<Arc<Patches>>,
     /// The tokens that the pictures' vectors replace.
-    pub(crate) picture_tokens: Vec<Range<usize>>,
-    /// Those vectors, end to end, once they are known.
-    pub(crate) picture_vectors: Vec<f32>,
+    pub picture_tokens: Vec<Range<usize>>,
+}
+
+impl Default for RowKind {
+    fn default() -> Self {
+        Self::Sequence(Sequence::default())
+    }
 }
 
 impl Row {
@@ -68,16 +89,26 @@ impl Row {
 
     /// The pictures that the row shows, at the size that the model sees them in.
     pub fn pictures(&self) -> &[Arc<Patches>] {
-        &self.pictures
+        self.tree().map_or(&[], |tree| &tree.pictures)
     }
 
-    pub(crate) fn pictured_tokens(&self) -> usize {
-        self.picture_tokens.iter().map(Range::len).sum()
+    pub(crate) fn sequence(&self) -> Option<&Sequence> {
+        match &self.kind {
+            RowKind::Sequence(sequence) => Some(sequence),
+            RowKind::Tree(_) => None,
+        }
+    }
+
+    pub(crate) fn tree(&self) -> Option<&PromptTree> {
+        match &self.kind {
+            RowKind::Tree(tree) => Some(tree),
+            RowKind::Sequence(_) => None,
+        }
     }
 
     /// The token spans of the options, if they run side by side.
     fn parallel_spans(&self) -> Vec<Range<usize>> {
-        let Some(last_end) = self.parallel_end else {
+        let Some(last_end) = self.sequence().and_then(|it| it.parallel_end) else {
             return Vec::new();
         };
         let ends = self.markers.iter().skip(1).copied().chain([last_end]);
@@ -147,7 +178,10 @@ mod tests {
         let row = Row {
             ids,
             markers,
-            parallel_end: Some(8),
+            kind: RowKind::Sequence(Sequence {
+                parallel_end: Some(8),
+                ..Sequence::default()
+            }),
             ..Row::default()
         };
         assert_eq!(row.positions(), [0, 1, 2, 3, 4, 3, 4, 5, 6, 7, 8]);

@@ -2,10 +2,7 @@
 
 use std::thread::available_parallelism;
 
-use ort::{
-    session::builder::GraphOptimizationLevel,
-    value::{DynValue, Tensor as OrtTensor},
-};
+use ort::{session::builder::GraphOptimizationLevel, value::DynValue};
 use tempfile::TempPath;
 
 use crate::{
@@ -13,18 +10,16 @@ use crate::{
     device::Accelerator,
     error::{EngineError, Result},
     graph::{EMBEDDINGS, Feed, Outline},
+    input::{Input, floats, unfit},
     kernels::{self, CacheSlot, DecoderCache},
     loading::LoadOptions,
     memory::{TrimOnDrop, trim_heap},
     placement::Compute,
     prepared::Prepared,
-    row::Row,
     runtime::Runtime,
+    tree::Piece,
 };
 
-/// The tokens of one pass, unless a single row is longer. Attention takes no memory to speak of,
-/// so this alone bounds a pass's; more would not make the products any faster.
-pub(crate) const PASS_TOKENS: usize = 1024;
 /// Past this, a pass's products are too small to share out.
 const MAX_DEFAULT_THREADS: usize = 16;
 
@@ -33,7 +28,7 @@ pub(crate) struct Session {
     pub compute: Compute,
     cache: CacheSlot,
     feeds: Vec<Feed>,
-    pub embeddings: Tensor,
+    embeddings: Tensor,
     max_row_tokens: usize,
     pub weight_bytes: u64,
     /// The file that streamed weights are read from.
@@ -114,18 +109,18 @@ impl Session {
         })
     }
 
-    /// Runs one of [`passes`], and returns the named outputs that the graph has.
-    pub fn run<const N: usize>(
+    /// Runs one pass, and returns the named outputs that the graph has.
+    pub fn run<I: Input, const N: usize>(
         &mut self,
-        rows: &[Row],
+        rows: &[I],
         names: [&str; N],
     ) -> Result<[Option<Output>; N]> {
         let mut inputs = vec![(EMBEDDINGS.to_owned(), self.embed(rows)?)];
         if let Some(accelerator) = self.compute.accelerator() {
-            accelerator.admit(rows)?;
+            accelerator.admit(rows.iter().map(I::length).sum())?;
         }
         for feed in &self.feeds {
-            inputs.push((feed.name(), feed.value(rows)?));
+            inputs.push((feed.name(), I::feed(rows, *feed)?));
         }
         #[cfg(feature = "simulated")]
         let started = std::time::Instant::now();
@@ -164,39 +159,24 @@ impl Session {
     pub fn run_on<const N: usize>(
         &mut self,
         cache: &mut DecoderCache,
-        rows: &[Row],
+        piece: Piece,
         names: [&str; N],
     ) -> Result<[Option<Output>; N]> {
         self.cache.swap(cache);
-        let outputs = self.run(rows, names);
+        let outputs = self.run(&[piece], names);
         self.cache.swap(cache);
         outputs
     }
 
-    /// Also the gate for rows that were made for another model.
-    fn embed(&self, rows: &[Row]) -> Result<DynValue> {
-        let table = &self.embeddings;
-        let fits = |row: &Row| {
-            (1..=self.max_row_tokens).contains(&row.len())
-                && row.ids.iter().all(|&id| (id as usize) < table.rows)
-                && row.picture_vectors.len() == row.pictured_tokens() * table.columns
-        };
-        if !rows.iter().all(fits) {
-            let cause = "a row is empty, too long, or has a token that this model lacks";
-            return Err(EngineError::Inference(cause.into()));
+    fn embed(&self, rows: &[impl Input]) -> Result<DynValue> {
+        let (table, lengths) = (&self.embeddings, 1..=self.max_row_tokens);
+        if !rows.iter().all(|row| lengths.contains(&row.length())) {
+            return Err(unfit());
         }
-        let tokens: usize = rows.iter().map(Row::len).sum();
-        let mut values = Vec::with_capacity(tokens * table.columns);
-        for row in rows {
-            let mut given = row.picture_vectors.chunks(table.columns);
-            for (token, &id) in row.ids.iter().enumerate() {
-                match row.picture_tokens.iter().any(|own| own.contains(&token)) {
-                    true => values.extend_from_slice(given.next().unwrap_or_default()),
-                    false => values.append(&mut table.slice(id as usize..id as usize + 1).read()?),
-                }
-            }
-        }
-        Ok(OrtTensor::from_array(([tokens, table.columns], values))?.into_dyn())
+        let tokens: usize = rows.iter().map(Input::length).sum();
+        let mut vectors = Vec::with_capacity(tokens * table.columns);
+        (rows.iter()).try_for_each(|row| row.embed(table, &mut vectors))?;
+        floats(([tokens, table.columns], vectors))
     }
 }
 
@@ -205,37 +185,5 @@ fn blame(accelerator: Option<Accelerator>, what: &str) -> impl FnOnce(ort::Error
     move |error| match accelerator {
         Some(accelerator) => accelerator.failure(what, error),
         None => error.into(),
-    }
-}
-
-/// Splits rows, in order, into runs of at most [`PASS_TOKENS`]; a longer row runs alone.
-pub(crate) fn passes(mut rows: &[Row]) -> impl Iterator<Item = &[Row]> {
-    std::iter::from_fn(move || {
-        let mut tokens = 0;
-        let fitting = rows.iter().take_while(|row| {
-            tokens += row.len();
-            tokens <= PASS_TOKENS
-        });
-        let count = fitting.count().max(1);
-        rows.split_off(..count)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn passes_keep_every_row_within_the_budget() {
-        let half = PASS_TOKENS / 2;
-        let rows = [half, half, 1, 3 * half, half, half + 1].map(|length| Row {
-            ids: vec![0; length],
-            ..Row::default()
-        });
-        assert_eq!(
-            passes(&rows).map(<[Row]>::len).collect::<Vec<_>>(),
-            [2, 1, 1, 1, 1]
-        );
-        assert_eq!(passes(&[]).count(), 0);
     }
 }

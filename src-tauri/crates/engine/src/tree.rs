@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::row::Row;
+use crate::row::{PromptTree, Row, RowKind};
 
 /// A run of tokens with no branch in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,8 +107,9 @@ impl Tree {
         self.nodes.len() - 1
     }
 
-    pub fn into_row(mut self) -> Row {
-        let mut row = Row::default();
+    /// `tree` has the row's pictures, if there are any.
+    pub fn into_row(mut self, mut tree: PromptTree) -> Row {
+        let (mut row, mut depths) = (Row::default(), Path::<usize>::default());
         let mut ends = vec![0; self.nodes.len()];
         let roots = self.nodes[0].children.iter();
         let mut waiting: Vec<_> = roots.map(|&root| (root, 0, false)).collect();
@@ -118,11 +119,16 @@ impl Tree {
             } = std::mem::take(&mut self.nodes[at]);
             row.ids.extend(&ids);
             ends[at] = row.len() - 1;
-            row.segments.push(Segment {
+            let segment = Segment {
                 length: ids.len(),
                 level,
                 continues,
-            });
+            };
+            let depth = depths.enter(&segment);
+            tree.places
+                .extend((*depth..*depth + ids.len()).map(|at| [at; 3]));
+            *depth += ids.len();
+            tree.segments.push(segment);
             // The largest branch goes last and takes over the state, which keeps paths short.
             children.sort_by_key(|&child| self.nodes[child].prompts);
             waiting.extend(children.pop().map(|last| (last, level, true)));
@@ -133,7 +139,8 @@ impl Tree {
         row.markers.dedup();
         let marker = |node: usize| row.markers.partition_point(|&token| token < ends[node]);
         let labels = self.labels.iter().map(|&(node, id)| (marker(node), id));
-        row.labels = labels.collect();
+        tree.labels = labels.collect();
+        row.kind = RowKind::Tree(tree);
         row
     }
 }
@@ -142,7 +149,7 @@ impl Row {
     /// What a decoder reads before each marker: every different prompt of the request.
     pub fn prompts(&self) -> Vec<Vec<u32>> {
         let (mut path, mut prompts) = (Path::<Vec<u32>>::default(), Vec::new());
-        for (segment, tokens) in spans(&self.segments) {
+        for (segment, tokens) in spans(self.tree().map_or(&[], |tree| &tree.segments)) {
             let read = path.enter(segment);
             read.extend(&self.ids[tokens.clone()]);
             if self.markers.binary_search(&(tokens.end - 1)).is_ok() {
@@ -151,26 +158,31 @@ impl Row {
         }
         prompts
     }
+}
 
-    /// For each token, how many precede it in its prompt.
-    pub(crate) fn depths(&self) -> Vec<usize> {
-        let (mut path, mut depths) = (Path::<usize>::default(), Vec::new());
-        for segment in &self.segments {
-            let depth = path.enter(segment);
-            depths.extend(*depth..*depth + segment.length);
-            *depth += segment.length;
-        }
-        depths
-    }
+/// As much of a decoder's row as one pass takes.
+pub(crate) struct Piece {
+    /// Its ids, its markers and its part of the state.
+    pub text: Row,
+    pub segments: Vec<Segment>,
+    pub places: Vec<[usize; 3]>,
+    /// Another piece of the row follows.
+    pub goes_on: bool,
+    pub picture_tokens: Vec<Range<usize>>,
+    /// What replaces those tokens, end to end.
+    pub picture_vectors: Vec<f32>,
+}
 
-    /// The piece of the row that `tokens` make, given the vectors of all its pictures.
-    pub(crate) fn piece(&self, tokens: Range<usize>, picture_vectors: &[f32]) -> Row {
+impl PromptTree {
+    /// The piece that `tokens` make of this tree's `row`, given the vectors of all its pictures.
+    pub fn piece(&self, row: &Row, tokens: Range<usize>, picture_vectors: &[f32]) -> Piece {
         let Range { start, end } = tokens;
-        let width = picture_vectors.len() / self.pictured_tokens().max(1);
-        let values_before = |token: usize| {
+        let pictured_before = |token: usize| {
             let earlier = |own: &Range<usize>| (own.start..own.end.min(token)).len();
-            width * self.picture_tokens.iter().map(earlier).sum::<usize>()
+            self.picture_tokens.iter().map(earlier).sum::<usize>()
         };
+        let width = picture_vectors.len() / pictured_before(row.len()).max(1);
+        let values = width * pictured_before(start)..width * pictured_before(end);
         let clip = |tokens: &Range<usize>| {
             tokens.start.clamp(start, end) - start..tokens.end.clamp(start, end) - start
         };
@@ -179,18 +191,20 @@ impl Row {
             level: segment.level,
             continues: segment.continues || tokens.start < start,
         });
-        let markers = self.markers.iter().filter(|at| tokens.contains(at));
-        Row {
-            ids: self.ids[start..end].to_vec(),
-            places: self.places[start..end].to_vec(),
-            markers: markers.map(|at| at - start).collect(),
+        let markers = row.markers.iter().filter(|at| tokens.contains(at));
+        Piece {
+            text: Row {
+                ids: row.ids[start..end].to_vec(),
+                markers: markers.map(|at| at - start).collect(),
+                state_tokens: clip(&row.state_tokens),
+                state_depth: row.state_depth,
+                ..Row::default()
+            },
             segments: segments.filter(|segment| segment.length > 0).collect(),
-            goes_on: end < self.len(),
+            places: self.places[start..end].to_vec(),
+            goes_on: end < row.len(),
             picture_tokens: self.picture_tokens.iter().map(clip).collect(),
-            picture_vectors: picture_vectors[values_before(start)..values_before(end)].to_vec(),
-            state_tokens: clip(&self.state_tokens),
-            state_depth: self.state_depth,
-            ..Row::default()
+            picture_vectors: picture_vectors[values].to_vec(),
         }
     }
 }
@@ -209,9 +223,7 @@ mod tests {
         for (label, prompt) in (0..).zip(prompts) {
             assert_eq!(tree.add(prompt, &[label]), label as usize);
         }
-        let mut row = tree.into_row();
-        row.places = vec![[0; 3]; row.len()];
-        row
+        tree.into_row(PromptTree::default())
     }
 
     proptest! {
@@ -220,24 +232,25 @@ mod tests {
         #[test]
         fn each_label_is_read_after_its_own_prompt(prompts in vec(vec(0..3_u32, 1..9), 1..30), size in 1..12_usize) {
             let row = folded(&prompts);
+            let tree = row.tree().unwrap();
             let starts = prompts.iter().flat_map(|ids| (1..=ids.len()).map(|end| &ids[..end]));
             prop_assert_eq!(row.len(), starts.collect::<BTreeSet<_>>().len());
 
             let (mut path, mut read) = (Path::<Vec<u32>>::default(), Vec::new());
             for start in (0..row.len()).step_by(size) {
-                let part = row.piece(start..row.len().min(start + size), &[]);
-                for (segment, tokens) in spans(&part.segments) {
+                let piece = tree.piece(&row, start..row.len().min(start + size), &[]);
+                for (segment, tokens) in spans(&piece.segments) {
                     let seen = path.enter(segment);
                     for token in tokens {
-                        seen.push(part.ids[token]);
-                        read.extend(part.markers.contains(&token).then(|| seen.clone()));
+                        seen.push(piece.text.ids[token]);
+                        read.extend(piece.text.markers.contains(&token).then(|| seen.clone()));
                     }
                 }
             }
             prop_assert_eq!(&read, &row.prompts());
-            for &(marker, label) in &row.labels {
+            for &(marker, label) in &tree.labels {
                 prop_assert_eq!(&read[marker], &prompts[label as usize]);
-                prop_assert_eq!(row.depths()[row.markers[marker]] + 1, read[marker].len());
+                prop_assert_eq!(tree.places[row.markers[marker]][0] + 1, read[marker].len());
             }
         }
     }
@@ -245,6 +258,13 @@ mod tests {
     #[test]
     fn prompts_that_branch_at_every_token_keep_the_path_short() {
         let prompts: Vec<_> = (1..200).map(|n| [vec![0; n], vec![1]].concat()).collect();
-        assert!(folded(&prompts).segments.iter().all(|it| it.level <= 1));
+        assert!(
+            folded(&prompts)
+                .tree()
+                .unwrap()
+                .segments
+                .iter()
+                .all(|it| it.level <= 1)
+        );
     }
 }

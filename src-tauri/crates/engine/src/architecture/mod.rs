@@ -7,13 +7,32 @@ pub(crate) mod tower;
 
 use std::ops::RangeInclusive;
 
-pub(crate) use decoder::{Decoder, Family};
+use deberta::Deberta;
+pub(crate) use decoder::Decoder;
+use decoder::{NewFamily, llama, qwen3_5};
+use modernbert::ModernBert;
 
 use crate::{
     checkpoint::{Config, Weights},
     error::Result,
     graph::{Floats, Graph, Tokens},
 };
+
+type NewEncoder = fn(&Config) -> Result<Box<dyn Architecture>>;
+
+/// Each `model_type` of `config.json` that Gavel runs.
+const ENCODERS: &[(&str, NewEncoder)] = &[
+    ("modernbert", |config| {
+        Ok(Box::new(ModernBert::new(config)?))
+    }),
+    ("deberta-v2", |config| Ok(Box::new(Deberta::new(config)?))),
+];
+const DECODERS: &[(&str, NewFamily)] = &[
+    ("llama", llama::text_only),
+    ("idefics3", llama::with_siglip),
+    ("qwen3_5", qwen3_5::family),
+    ("qwen3_5_text", qwen3_5::family),
+];
 
 /// int8 sums over this many inputs still fit in 32 bits.
 const WIDTHS: RangeInclusive<usize> = 1..=32_768;
@@ -40,14 +59,26 @@ pub(crate) trait Architecture {
     fn classify(&self, graph: &mut Graph, weights: &Weights, classes: usize) -> Result<Floats>;
 }
 
-pub(crate) fn from_config(config: &Config) -> Result<Box<dyn Architecture>> {
-    const SUPPORTED: &str = "the encoders modernbert and deberta-v2 (which includes v3), and \
-                             the decoders llama, idefics3 and qwen3_5";
-    match config.get::<String>("model_type")?.as_deref() {
-        Some("modernbert") => Ok(Box::new(modernbert::ModernBert::new(config)?)),
-        Some("deberta-v2") => Ok(Box::new(deberta::Deberta::new(config)?)),
-        other => Err(config.unsupported("model_type", other.unwrap_or("missing"), SUPPORTED)),
-    }
+pub(crate) fn encoder(config: &Config) -> Result<Box<dyn Architecture>> {
+    let model_type = config.get_or("model_type", String::from("missing"))?;
+    let Some((_, new)) = ENCODERS.iter().find(|(name, _)| *name == model_type) else {
+        let (encoders, decoders) = (names(ENCODERS), names(DECODERS));
+        let supported = format!("the encoders {encoders}, and the decoders {decoders}");
+        return Err(config.unsupported("model_type", model_type, &supported));
+    };
+    new(config)
+}
+
+/// `None` if the config is of another kind of model.
+pub(crate) fn decoder(config: &Config) -> Result<Option<Decoder>> {
+    let model_type = config.get_or("model_type", String::new())?;
+    let row = DECODERS.iter().find(|(name, _)| *name == model_type);
+    row.map(|&(_, family)| Decoder::new(config, family))
+        .transpose()
+}
+
+fn names<T>(table: &[(&str, T)]) -> String {
+    Vec::from_iter(table.iter().map(|(name, _)| *name)).join(", ")
 }
 
 /// The sizes that every architecture has, under the same config keys.

@@ -1,24 +1,29 @@
 //! Runs a decoder's rows: the pictures through the tower, the tokens in pieces, and then only the
 //! rows of the output matrix that the labels name.
 
-use std::sync::{Arc, Weak};
+use std::{
+    slice,
+    sync::{Arc, Weak},
+};
 
 use super::{Backend, Pass, Paused, check_depths, paused_elsewhere};
 use crate::{
-    architecture::{Decoder, tower},
+    architecture::Decoder,
     blueprint::{Blueprint, ModelInfo, VECTORS},
     checkpoint::Tensor,
     error::{EngineError, Result},
     graph::STATE_VECTORS,
+    input::PASS_TOKENS,
     kernels::DecoderCache,
     loading::{LoadOptions, Part, load},
     placement::Compute,
     plan::Planner,
-    row::{Row, RowOutput},
+    row::{PromptTree, Row, RowOutput},
     runtime::Runtime,
     samples,
-    session::{PASS_TOKENS, Session},
+    session::Session,
     sight::{MAX_PATCHES, Patches, Sight},
+    tree::Piece,
 };
 
 pub(super) struct OnnxDecoder {
@@ -72,11 +77,8 @@ impl OnnxDecoder {
             };
             let build = || network.tower_graph(options, tower, decoder);
             let patches = || {
-                let table = build()?.outline().embeddings;
-                let pictures = samples::rows(planner)
-                    .into_iter()
-                    .flat_map(|it| it.pictures);
-                pictures.map(|it| tower::row_of(&it, &table)).collect()
+                let rows = samples::rows(planner);
+                Ok(rows.iter().flat_map(Row::pictures).cloned().collect())
             };
             vision = Some(Vision {
                 session: load(runtime, options, part, build, patches)?,
@@ -95,7 +97,7 @@ impl OnnxDecoder {
                 while let Some(vision) = vision.as_mut().filter(|_| progress.awaits_picture()) {
                     vision.advance(&mut progress)?;
                 }
-                Ok(progress.piece())
+                progress.piece()
             };
             rows.filter(|row| row.len() <= PASS_TOKENS)
                 .map(whole)
@@ -117,7 +119,7 @@ impl OnnxDecoder {
     fn begin(&self, row: &Row) -> Result<Progress> {
         let table = &self.output_matrix;
         let is_known = |&(_, label): &(usize, u32)| (label as usize) < table.rows;
-        if row.segments.is_empty() || !row.labels.iter().all(is_known) {
+        if row.is_empty() || !tree_of(row)?.labels.iter().all(is_known) {
             return Err(made_for_another());
         }
         Ok(Progress {
@@ -134,13 +136,12 @@ impl OnnxDecoder {
             let vision = self.vision.as_mut().ok_or_else(made_for_another)?;
             return vision.advance(progress).map(|()| None);
         }
-        let (piece, row) = (progress.piece(), &progress.row);
+        let (piece, row) = (progress.piece()?, &progress.row);
         let (table, width) = (&self.output_matrix, self.output_matrix.columns);
-        let share = piece.state_tokens.len() as f32 / row.state_tokens.len().max(1) as f32;
-        progress.tokens_done += piece.len();
+        let share = piece.text.state_tokens.len() as f32 / row.state_tokens.len().max(1) as f32;
+        progress.tokens_done += piece.text.len();
         let names = [VECTORS, STATE_VECTORS];
-        let [Some(picked), Some(means)] =
-            self.session.run_on(&mut progress.cache, &[piece], names)?
+        let [Some(picked), Some(means)] = self.session.run_on(&mut progress.cache, piece, names)?
         else {
             return Err(EngineError::Inference("the graph lacks an output".into()));
         };
@@ -161,7 +162,11 @@ impl OnnxDecoder {
             Ok(terms.map(|(a, b)| f64::from(a * b)).sum::<f64>() as f32)
         };
         Ok(Some(RowOutput {
-            logits: row.labels.iter().map(logit).collect::<Result<_>>()?,
+            logits: tree_of(row)?
+                .labels
+                .iter()
+                .map(logit)
+                .collect::<Result<_>>()?,
             act_probability: None,
             state_vector: progress.state_vector.take(),
         }))
@@ -214,19 +219,19 @@ impl Backend for OnnxDecoder {
 
 impl Progress {
     fn awaits_picture(&self) -> bool {
-        self.pictures_done < self.row.pictures.len()
+        self.pictures_done < self.row.pictures().len()
     }
 
-    fn piece(&self) -> Row {
+    fn piece(&self) -> Result<Piece> {
         let end = self.row.len().min(self.tokens_done + PASS_TOKENS);
-        self.row.piece(self.tokens_done..end, &self.picture_vectors)
+        Ok(tree_of(&self.row)?.piece(&self.row, self.tokens_done..end, &self.picture_vectors))
     }
 }
 
 impl Vision {
     /// Encodes the row's next picture.
     fn advance(&mut self, progress: &mut Progress) -> Result<()> {
-        let pictures = &progress.row.pictures;
+        let pictures = progress.row.pictures();
         if (pictures.iter().map(Arc::as_ptr)).eq(self.last.iter().map(Weak::as_ptr)) {
             progress.picture_vectors.clone_from(&self.last_vectors);
             progress.pictures_done = pictures.len();
@@ -236,8 +241,7 @@ impl Vision {
         if picture.sight != self.sight {
             return Err(made_for_another());
         }
-        let patches = tower::row_of(picture, &self.session.embeddings)?;
-        let [encoded] = self.session.run(&[patches], [VECTORS])?;
+        let [encoded] = self.session.run(slice::from_ref(picture), [VECTORS])?;
         let vectors = encoded.into_iter().flat_map(|output| output.values);
         progress.picture_vectors.extend(vectors);
         progress.pictures_done += 1;
@@ -247,6 +251,10 @@ impl Vision {
         }
         Ok(())
     }
+}
+
+fn tree_of(row: &Row) -> Result<&PromptTree> {
+    row.tree().ok_or_else(made_for_another)
 }
 
 fn made_for_another() -> EngineError {

@@ -8,6 +8,7 @@ use crate::{
     blueprint::{Blueprint, ModelInfo},
     error::{EngineError, Result},
     graph::STATE_VECTORS,
+    input::passes,
     layout::{ACTIONS, LOGITS},
     loading::{LoadOptions, Part, load},
     placement::Compute,
@@ -15,7 +16,7 @@ use crate::{
     row::{Row, RowOutput},
     runtime::Runtime,
     samples,
-    session::{Session, passes},
+    session::Session,
 };
 
 pub(super) struct OnnxEncoder {

@@ -9,15 +9,16 @@ use decoder::OnnxDecoder;
 use encoder::OnnxEncoder;
 
 use crate::{
-    blueprint::{Blueprint, Body, ModelInfo},
+    blueprint::{Blueprint, ModelInfo},
     checkpoint::Files,
     error::{EngineError, Result},
+    input::passes,
+    layout::Body,
     loading::LoadOptions,
     placement::Compute,
     plan::Planner,
     row::{Row, RowOutput},
     runtime::Runtime,
-    session::passes,
 };
 
 /// A loaded checkpoint. Dropping it, and every handle to its planner, gives its memory back.

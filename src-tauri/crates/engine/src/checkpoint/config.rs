@@ -62,6 +62,10 @@ impl Config {
         })
     }
 
+    pub fn section_if_any(&self, key: &str) -> Result<Option<Self>> {
+        self.json.get(key).map(|_| self.section(key)).transpose()
+    }
+
     pub fn json(&self) -> &Json {
         &self.json
     }

@@ -1,6 +1,7 @@
 //! Reads a checkpoint's files, none of which is trusted.
 
 mod config;
+mod pair;
 mod shards;
 mod tokenizer;
 mod weights;
@@ -13,12 +14,14 @@ use std::{
 };
 
 pub(crate) use config::{Config, Configs};
+pub(crate) use pair::PairTemplate;
 pub(crate) use shards::{SHARD_INDEX, weight_files};
 pub(crate) use tokenizer::{StateTokens, Tokenizer};
 pub(crate) use weights::{Tensor, Weights};
 
 use crate::error::{EngineError, Result};
 
+pub(crate) const CONFIG: &str = "config.json";
 pub(crate) const WEIGHTS_FILE: &str = "model.safetensors";
 
 /// A checkpoint: each file's name within it (`encoder/config.json`), and where that file lies.

@@ -6,9 +6,13 @@ use std::{
 };
 
 use serde::Deserialize;
-use tokenizers::ModelWrapper;
+use tokenizers::{Encoding, ModelWrapper, Token};
 
-use super::{Config, Files, read, without_bom};
+use super::{
+    Config, Files,
+    pair::{FIRST, PairTemplate, SECOND},
+    read, without_bom,
+};
 use crate::error::{EngineError, PlanError, Result};
 
 const MAX_MEGABYTES: u64 = 128;
@@ -77,6 +81,43 @@ impl Tokenizer {
                 .config
                 .invalid(role, format!("the tokenizer has no token {text:?}"))),
         }
+    }
+
+    /// What the post-processor makes of two texts. A tokenizer that was saved without one gets the
+    /// `cls_token` and `sep_token` of its config, in BERT's order.
+    pub fn pair_template(&self) -> Result<PairTemplate> {
+        let invalid = || {
+            let cause =
+                "the tokenizer's `post_processor` does not join two texts with its own tokens";
+            EngineError::InvalidCheckpoint(cause.into())
+        };
+        let text = |id, kind| Encoding::from_tokens(vec![Token::new(id, "a".into(), (0, 1))], kind);
+        let joined =
+            guarded(|| (self.inner).post_process(text(FIRST, 0), Some(text(SECOND, 1)), true));
+        let joined = joined.map_err(|_| invalid())?;
+        let ids = joined.get_ids().iter().copied();
+        let foreign = ids
+            .clone()
+            .filter(|&id| self.inner.id_to_token(id).is_none());
+        if !matches!(
+            Vec::from_iter(foreign)[..],
+            [FIRST, SECOND] | [SECOND, FIRST]
+        ) {
+            return Err(invalid());
+        }
+        if joined.len() > 2 {
+            return Ok(PairTemplate(
+                ids.zip(joined.get_type_ids().iter().copied()).collect(),
+            ));
+        }
+        let (cls, sep) = (self.special("cls_token")?.1, self.special("sep_token")?.1);
+        Ok(PairTemplate(vec![
+            (cls, 0),
+            (FIRST, 0),
+            (sep, 0),
+            (SECOND, 1),
+            (sep, 1),
+        ]))
     }
 
     /// The id of a token that a layout cannot do without.

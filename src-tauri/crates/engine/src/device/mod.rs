@@ -19,7 +19,6 @@ pub use simulated::Fault;
 
 use crate::{
     error::{EngineError, Result},
-    row::Row,
     runtime::{Runtime, other_library},
 };
 
@@ -116,10 +115,10 @@ impl Accelerator {
     }
 
     /// Refuses a pass whose attention would take more than its share of the device's memory.
-    pub(crate) fn admit(self, rows: &[Row]) -> Result<()> {
-        match rows.iter().map(Row::len).sum() {
+    pub(crate) fn admit(self, tokens: usize) -> Result<()> {
+        match tokens {
             ..=MAX_ROW_TOKENS => Ok(()),
-            tokens => Err(EngineError::OutOfMemory(format!(
+            _ => Err(EngineError::OutOfMemory(format!(
                 "{self} takes rows of up to {MAX_ROW_TOKENS} tokens, and one has {tokens}"
             ))),
         }

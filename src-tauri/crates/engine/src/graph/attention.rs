@@ -1,19 +1,10 @@
 //! Self-attention within each row, as one fused operator.
 
 use super::{
-    FloatFeed, Floats, Graph, IndexFeed, Indices,
+    FloatFeed, Floats, Graph, IndexFeed, Indices, Tokens,
     proto::{Attribute, DataType},
 };
 use crate::kernels;
-
-/// The tokens that a layer computes outputs for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Tokens {
-    #[default]
-    All,
-    /// Each row's first token and markers. Enough for a last layer, as no other is read.
-    Picked,
-}
 
 /// DeBERTa's scores between a token's content and its distance from another.
 pub(crate) struct RelativePositions {

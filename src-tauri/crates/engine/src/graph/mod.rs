@@ -13,9 +13,9 @@ mod product;
 mod proto;
 mod standard;
 
-pub(crate) use attention::{Attention, RelativePositions, Tokens, frequencies};
+pub(crate) use attention::{Attention, RelativePositions, frequencies};
 pub(crate) use constants::Constants;
-pub(crate) use feed::{Feed, FloatFeed, IndexFeed};
+pub(crate) use feed::{AttentionFeed, Feed, FloatFeed, IndexFeed, Tokens};
 pub(crate) use linear::Linear;
 pub(crate) use ops::Norm;
 use prost::Message;

@@ -5,13 +5,16 @@ use std::{borrow::Cow, iter};
 
 use gavel_decision::{Calibration, Criteria, Json, Question, QuestionType, Questions};
 
-use super::{Eyes, Layout, PlanInput, Round, alike, described, prompts::Prompts, slot_order};
+use super::{
+    Eyes, Layout, PlanInput, Recognised, Round, alike, described, prompts::Prompts, slot_order,
+};
 use crate::{
-    checkpoint::{Config, Tokenizer},
+    architecture,
+    checkpoint::{Config, Configs, Tokenizer},
     error::{EngineError, PlanError, Result},
     plan::Losses,
     readout::{Pick, Readout},
-    row::Row,
+    row::RowKind,
     sight::{Patches, Sight, cells},
 };
 
@@ -25,7 +28,7 @@ const MAX_OPTIONS: usize = 255;
 /// The items of an array this long are numbered.
 const NUMBERED_ITEMS: usize = 8;
 
-pub(crate) struct Decider {
+struct Decider {
     /// Each label with its token.
     labels: Vec<(String, u32)>,
     calibration: Calibration,
@@ -39,8 +42,24 @@ struct Vision {
     end: u32,
 }
 
+/// Any Qwen3.5 is taken for a decider.
+pub(crate) fn recognise(config: &Config, configs: &Configs) -> Result<Option<Recognised>> {
+    let Some(decoder) = architecture::decoder(config)?.filter(|it| it.family.name == "qwen3_5")
+    else {
+        return Ok(None);
+    };
+    let own_config = configs.contains_key(CONFIG).then_some(CONFIG);
+    let own = own_config.map(|file| calibration(&Config::among(configs, file)?));
+    let own = own.transpose()?.unwrap_or_default();
+    let mut decider = Recognised::on_decoder(decoder, move |tokenizer, sight| {
+        Decider::new(tokenizer, own, sight)
+    });
+    decider.config_files.extend(own_config);
+    Ok(Some(decider))
+}
+
 /// The temperatures that a checkpoint's [`CONFIG`] gives.
-pub(crate) fn calibration(config: &Config) -> Result<Calibration> {
+fn calibration(config: &Config) -> Result<Calibration> {
     let shared = config.get_or("temperature", 1.0)?;
     let mut by_type = [shared; 3];
     for (own, kind) in by_type.iter_mut().zip(QuestionType::ALL) {
@@ -50,11 +69,7 @@ pub(crate) fn calibration(config: &Config) -> Result<Calibration> {
 }
 
 impl Decider {
-    pub fn new(
-        tokenizer: &Tokenizer,
-        calibration: Calibration,
-        sight: Option<Sight>,
-    ) -> Result<Self> {
+    fn new(tokenizer: &Tokenizer, calibration: Calibration, sight: Option<Sight>) -> Result<Self> {
         let pairs = ('A'..='Z').flat_map(|a| ('A'..='Z').map(move |b| format!("{a}{b}")));
         let names = ('A'..='Z').map(String::from).chain(pairs);
         let labels = names.filter_map(|name| tokenizer.single(&name).map(|id| (name, id)));
@@ -227,8 +242,9 @@ impl Layout for Decider {
         let picture_tokens = shown.map(|_| 1..before.len() - 1).into_iter().collect();
         let state_start = before.len() + tokenizer.encode(OPENING)?.len();
         let mut round = prompts.finish(state_start, picture_tokens);
-        if let (Some(row), Some((_, picture))) = (round.rows.first_mut(), shown) {
-            spread(row, picture);
+        let kind = round.rows.first_mut().map(|row| &mut row.kind);
+        if let (Some(RowKind::Tree(tree)), Some((_, picture))) = (kind, shown) {
+            spread(&mut tree.places, picture);
         }
         Ok(round)
     }
@@ -236,9 +252,9 @@ impl Layout for Decider {
 
 /// Gives the picture's tokens, which follow the first, their rows and columns. The text after them
 /// goes on from the picture's longer side.
-fn spread(row: &mut Row, picture: &Patches) {
+fn spread(places: &mut [[usize; 3]], picture: &Patches) {
     let [rows, columns] = picture.blocks();
-    let (own, later) = row.places[1..].split_at_mut(picture.tokens());
+    let (own, later) = places[1..].split_at_mut(picture.tokens());
     for (place, [y, x]) in own.iter_mut().zip(cells([rows, columns])) {
         *place = [1, 1 + y, 1 + x];
     }

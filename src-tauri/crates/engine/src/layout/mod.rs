@@ -5,11 +5,13 @@ pub(crate) mod instruct;
 pub(crate) mod laya;
 pub(crate) mod nli;
 mod prompts;
+mod recognised;
 
 use std::{borrow::Cow, collections::HashMap, hash::Hash, sync::Arc};
 
 use gavel_decision::{Calibration, Json, Question, Questions};
 pub use nli::NliWording;
+pub(crate) use recognised::{Body, Recognised};
 
 use crate::{
     architecture::Architecture,
@@ -162,22 +164,6 @@ fn alike<Tokens: Eq + Hash>(options: impl Iterator<Item = (usize, Tokens)>) -> V
     groups.iter_mut().for_each(|group| group.sort_unstable());
     groups.sort_unstable();
     groups
-}
-
-/// The tokens that open a row and close each of its parts.
-#[derive(Clone, Copy)]
-struct Delimiters {
-    cls: u32,
-    sep: u32,
-}
-
-impl Delimiters {
-    fn of(tokenizer: &Tokenizer) -> Result<Self> {
-        Ok(Self {
-            cls: tokenizer.special("cls_token")?.1,
-            sep: tokenizer.special("sep_token")?.1,
-        })
-    }
 }
 
 /// `label`, or `label: description`.

@@ -7,7 +7,7 @@ use crate::{
     error::PlanError,
     plan::{Losses, PlannedQuestion},
     readout::Readout,
-    row::Row,
+    row::PromptTree,
     tree::Tree,
 };
 
@@ -66,18 +66,17 @@ impl<'a> Prompts<'a> {
 
     /// Every prompt has the state from token `state_start`, and the pictures at `picture_tokens`.
     pub fn finish(self, state_start: usize, picture_tokens: Vec<Range<usize>>) -> Round {
-        let row = self.tree.into_row();
-        let planned = self.questions.iter().map(|(planned, _)| planned);
-        let dropped = planned.map(|it| it.state_tokens_dropped).max().unwrap_or(0);
-        let shared = row.segments.first().map_or(0, |root| root.length);
-        let state_end = state_start + self.input.state.ids.len() - dropped;
-        let row = Row {
-            places: row.depths().into_iter().map(|depth| [depth; 3]).collect(),
+        let mut row = self.tree.into_row(PromptTree {
             pictures: self.input.pictures.to_vec(),
             picture_tokens,
-            state_tokens: state_start.min(shared)..state_end.min(shared),
-            ..row
-        };
+            ..PromptTree::default()
+        });
+        let planned = self.questions.iter().map(|(planned, _)| planned);
+        let dropped = planned.map(|it| it.state_tokens_dropped).max().unwrap_or(0);
+        let root = row.tree().and_then(|tree| tree.segments.first());
+        let shared = root.map_or(0, |root| root.length);
+        let state_end = state_start + self.input.state.ids.len() - dropped;
+        row.state_tokens = state_start.min(shared)..state_end.min(shared);
         Round {
             rows: Some(row)
                 .filter(|row| !row.is_empty())

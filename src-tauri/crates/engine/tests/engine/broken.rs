@@ -202,12 +202,32 @@ fn a_tokenizer_that_does_not_fit() {
         &with_key(LAYA, config, "cls_token", json!(null)),
         "cls_token",
     );
+    let foreign = json!({"type": "BertProcessing", "cls": ["[CLS]", 900_000], "sep": ["[SEP]", 2]});
+    assert_invalid(
+        &with_key(NLI, "tokenizer.json", "post_processor", foreign),
+        "post_processor",
+    );
+    let halved = Edited::new(NLI).json("tokenizer.json", |tokenizer| {
+        tokenizer["post_processor"]["pair"] = tokenizer["post_processor"]["single"].clone();
+    });
+    assert_invalid(&halved, "post_processor");
     // The tokenizers library panics on this one.
     let normalizer = json!({"type": "Precompiled", "precompiled_charsmap": "AA"});
     assert_invalid(
         &with_key(NLI, "tokenizer.json", "normalizer", normalizer),
         "tokenizer.json",
     );
+}
+
+#[test]
+fn a_tokenizer_without_a_post_processor_joins_a_pair_with_the_tokens_of_its_config() {
+    let bare = with_key(NLI, "tokenizer.json", "post_processor", json!(null));
+    let [found, expected] = [&bare.files, &fixture(NLI)].map(|files| {
+        let planner = try_load(files, Precision::Fp32).unwrap().planner();
+        let plan = planner.plan(&"Hello".into(), &questions(), &PlanOptions::default());
+        plan.unwrap().rows()[0].ids().to_vec()
+    });
+    assert_eq!(found, expected);
 }
 
 #[test]

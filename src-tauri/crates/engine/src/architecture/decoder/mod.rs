@@ -1,14 +1,11 @@
 //! Decoders: pre-norm layers with a gated feed-forward, in which a token sees only earlier ones.
 //! The families differ in how they mix tokens.
 
-mod llama;
-mod qwen3_5;
+pub(super) mod llama;
+pub(super) mod qwen3_5;
 mod rotary;
 
-use super::{
-    Dimensions, EPSILONS, WIDTHS,
-    tower::{QwenTower, Siglip, Tower},
-};
+use super::{Dimensions, EPSILONS, WIDTHS, tower::Tower};
 use crate::{
     checkpoint::{Config, Tensor, Weights},
     error::Result,
@@ -19,10 +16,21 @@ use crate::{
 const PREFIXES: [&str; 3] = ["model.language_model", "model.text_model", "model"];
 const EMBEDDINGS: &str = "embed_tokens.weight";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Family {
-    Llama,
-    Qwen3_5,
+/// Reads a whole config, and the section of it that describes the decoder.
+pub(super) type NewFamily = fn(&Config, &Config, &Dimensions) -> Result<Family>;
+
+/// What sets one kind of decoder apart.
+pub(crate) struct Family {
+    pub name: &'static str,
+    pub tower: Option<Box<dyn Tower>>,
+    mixer: Box<dyn Mixer>,
+    /// Unless the config says otherwise.
+    head_width: usize,
+    /// What a norm adds to its stored scales.
+    norm_offset: f32,
+    /// If positions have three axes, the defaults for the share of a head that turns, and for each
+    /// axis's section of it.
+    multimodal_rotary: Option<(f32, [usize; 3])>,
 }
 
 trait Mixer {
@@ -38,11 +46,8 @@ struct Layer<'a> {
 }
 
 pub(crate) struct Decoder {
-    pub name: &'static str,
     pub family: Family,
     pub size: Dimensions,
-    pub tower: Option<Box<dyn Tower>>,
-    mixer: Box<dyn Mixer>,
     heads: Heads,
     rotary: Vec<(usize, f32)>,
     activation: Activation,
@@ -54,61 +59,36 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    /// `None` if the config is of another kind of model.
-    pub fn from_config(whole: &Config) -> Result<Option<Self>> {
-        let (name, family) = match whole.get::<String>("model_type")?.as_deref() {
-            Some("llama") => ("llama", Family::Llama),
-            Some("idefics3") => ("idefics3", Family::Llama),
-            Some("qwen3_5" | "qwen3_5_text") => ("qwen3_5", Family::Qwen3_5),
-            _ => return Ok(None),
-        };
+    pub(super) fn new(whole: &Config, family: NewFamily) -> Result<Self> {
         let heads: Vec<String> = whole.get_or("architectures", Vec::new())?;
         let writes = |head: &str| head.ends_with("CausalLM") || head.ends_with("Generation");
         if let Some(head) = heads.first().filter(|head| !writes(head)) {
             return Err(whole.unsupported("architectures", head, "decoders that predict text"));
         }
-        let has = |key| whole.json().get(key).is_some();
-        let text = has("text_config").then(|| whole.section("text_config"));
-        let text = text.transpose()?;
+        let text = whole.section_if_any("text_config")?;
         let config = text.as_ref().unwrap_or(whole);
-        let tower: Option<Box<dyn Tower>> = match family {
-            Family::Llama if name == "llama" => None,
-            Family::Llama => match config.get_or("model_type", String::from("llama"))? {
-                llama if llama == "llama" => Some(Box::new(Siglip::new(whole)?)),
-                other => return Err(config.unsupported("model_type", other, "only llama there")),
-            },
-            Family::Qwen3_5 if !has("vision_config") => None,
-            Family::Qwen3_5 => Some(Box::new(QwenTower::new(&whole.section("vision_config")?)?)),
-        };
-
         let size = Dimensions::read(config, 2048, 4..=1 << 24)?;
-        let (mixer, head_width): (Box<dyn Mixer>, _) = match family {
-            Family::Llama => (Box::new(llama::Llama), size.head_width()),
-            Family::Qwen3_5 => (Box::new(qwen3_5::Qwen3_5::new(config, size.layers)?), 256),
-        };
+        let family = family(whole, config, &size)?;
         let heads = Heads {
             queries: size.heads,
             keys: config.count_or("num_key_value_heads", size.heads, 1..=size.heads)?,
-            width: config.count_or("head_dim", head_width, 2..=WIDTHS.end() / size.heads)?,
+            width: config.count_or("head_dim", family.head_width, 2..=WIDTHS.end() / size.heads)?,
         };
         if !heads.queries.is_multiple_of(heads.keys) {
             return Err(config.invalid("num_key_value_heads", "it does not divide the heads"));
         }
         let is_tied = config.get_or("tie_word_embeddings", false)?;
-        Ok(Some(Self {
-            name,
+        Ok(Self {
+            rotary: rotary::pairs(config, family.multimodal_rotary, heads.width)?,
             family,
             size,
-            tower,
-            mixer,
             heads,
-            rotary: rotary::pairs(config, family, heads.width)?,
             activation: Activation::from_config(config, "hidden_act", Activation::Silu)?,
             epsilon: config.number_or("rms_norm_eps", 1e-6, EPSILONS)?,
             attention_bias: config.get_or("attention_bias", false)?,
             mlp_bias: config.get_or("mlp_bias", false)?,
             is_tied: whole.get_or("tie_word_embeddings", is_tied)?,
-        }))
+        })
     }
 
     /// The matrix that gives each token's logit.
@@ -135,7 +115,7 @@ impl Decoder {
                 decoder: self,
             };
             let normed = layer.norm(graph, &x, "input_layernorm", size.width)?;
-            let (mixed, merge) = self.mixer.mix(graph, &layer, &normed)?;
+            let (mixed, merge) = self.family.mixer.mix(graph, &layer, &normed)?;
             let outputs = size.outputs_of(index, Tokens::Picked);
             let [kept, mixed] = [&x, &mixed].map(|all| graph.keep(all, outputs));
             x = graph.add_linear(&kept, &mixed, &merge);
@@ -145,9 +125,7 @@ impl Decoder {
     }
 
     fn norm(&self, graph: &mut Graph, x: &Floats, scale: &Tensor) -> Floats {
-        // Qwen3.5 stores how far each scale is from 1.
-        let offset = f32::from(self.family == Family::Qwen3_5);
-        graph.rms_norm(x, scale, offset, self.epsilon)
+        graph.rms_norm(x, scale, self.family.norm_offset, self.epsilon)
     }
 }
 

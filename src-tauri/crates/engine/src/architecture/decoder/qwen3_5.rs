@@ -1,20 +1,34 @@
 //! Qwen3.5: Gated DeltaNet in most layers, and gated attention in the rest.
 
-use super::{Layer, Mixer};
+use super::{Family, Layer, Mixer};
 use crate::{
-    architecture::global_layers,
+    architecture::{Dimensions, global_layers, tower::QwenTower},
     checkpoint::Config,
     error::Result,
     graph::{Activation, DeltaShape, Floats, Graph, Linear},
 };
 
-pub(super) struct Qwen3_5 {
+pub(crate) fn family(whole: &Config, text: &Config, size: &Dimensions) -> Result<Family> {
+    let vision = whole.section_if_any("vision_config")?;
+    let tower = vision.as_ref().map(QwenTower::new).transpose()?;
+    Ok(Family {
+        name: "qwen3_5",
+        tower: tower.map(|tower| Box::new(tower) as _),
+        mixer: Box::new(Qwen3_5::new(text, size.layers)?),
+        head_width: 256,
+        // It stores how far each scale is from 1.
+        norm_offset: 1.0,
+        multimodal_rotary: Some((0.25, [11, 11, 10])),
+    })
+}
+
+struct Qwen3_5 {
     has_attention: Vec<bool>,
     delta: DeltaShape,
 }
 
 impl Qwen3_5 {
-    pub fn new(config: &Config, layers: usize) -> Result<Self> {
+    fn new(config: &Config, layers: usize) -> Result<Self> {
         let delta = DeltaShape {
             key_heads: config.count_or("linear_num_key_heads", 16, 1..=128)?,
             value_heads: config.count_or("linear_num_value_heads", 32, 1..=128)?,

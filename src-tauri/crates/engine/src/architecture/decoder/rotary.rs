@@ -2,11 +2,14 @@
 
 use std::f32::consts::TAU;
 
-use super::Family;
 use crate::{checkpoint::Config, error::Result, graph::frequencies};
 
 /// For each pair of a head's channels that turns, the axis of a token's place and the frequency.
-pub(super) fn pairs(config: &Config, family: Family, head: usize) -> Result<Vec<(usize, f32)>> {
+pub(super) fn pairs(
+    config: &Config,
+    multimodal: Option<(f32, [usize; 3])>,
+    head: usize,
+) -> Result<Vec<(usize, f32)>> {
     let section = match config.json().get("rope_scaling") {
         Some(_) => "rope_scaling",
         None => "rope_parameters",
@@ -16,11 +19,11 @@ pub(super) fn pairs(config: &Config, family: Family, head: usize) -> Result<Vec<
         let outer = config.number_or(name, default, 0.001..=most)?;
         config.number_or(&key(name), outer, 0.001..=most)
     };
-    let (share, sections) = match family {
-        Family::Llama => (1.0, [0; 3]),
-        Family::Qwen3_5 => (
-            number("partial_rotary_factor", 0.25, 1.0)?,
-            config.get_or::<[usize; 3]>(&key("mrope_section"), [11, 11, 10])?,
+    let (share, sections) = match multimodal {
+        None => (1.0, [0; 3]),
+        Some((share, sections)) => (
+            number("partial_rotary_factor", share, 1.0)?,
+            config.get_or(&key("mrope_section"), sections)?,
         ),
     };
     let turned = (head as f32 * share) as usize;

@@ -4,8 +4,6 @@
 mod qwen;
 mod siglip;
 
-use std::{ops::Range, sync::Arc};
-
 pub(super) use qwen::QwenTower;
 pub(super) use siglip::Siglip;
 
@@ -14,8 +12,7 @@ use crate::{
     checkpoint::{Config, Tensor, Weights},
     error::Result,
     graph::{Activation, Attention, Floats, Graph, Linear, Norm},
-    row::Row,
-    sight::{Patches, Sight},
+    sight::Sight,
 };
 
 pub(crate) trait Tower {
@@ -28,7 +25,7 @@ pub(crate) trait Tower {
         true
     }
 
-    /// Returns `[blocks, width]` for a row of [`row_of`].
+    /// Returns `[blocks, width]` for one picture's patches.
     fn build(&self, graph: &mut Graph, weights: &Weights, width: usize) -> Result<Floats>;
 }
 
@@ -107,34 +104,4 @@ impl Body {
         }
         Ok(x)
     }
-}
-
-/// A picture as a tower's row. `table` is the tower's square of positions, which is stretched over
-/// the patches with its corners on theirs.
-pub(crate) fn row_of(picture: &Arc<Patches>, table: &Tensor) -> Result<Row> {
-    let (side, width, values) = (table.rows.isqrt(), table.columns, table.read()?);
-    let neighbours = |at: usize, count: usize| {
-        let place = (at * (side - 1)) as f32 / (count - 1).max(1) as f32;
-        let (below, share) = (place as usize, place.fract());
-        [(below, 1.0 - share), ((below + 1).min(side - 1), share)]
-    };
-    let [rows, columns] = picture.grid();
-    let mut vectors = vec![0.0; rows * columns * width];
-    for ([row, column], vector) in picture.order().zip(vectors.chunks_exact_mut(width)) {
-        for (y, down) in neighbours(row, rows) {
-            for (x, across) in neighbours(column, columns) {
-                let corner = &values[(y * side + x) * width..];
-                (vector.iter_mut().zip(corner)).for_each(|(sum, it)| *sum += down * across * it);
-            }
-        }
-    }
-    let all: Range<usize> = 0..rows * columns;
-    Ok(Row {
-        ids: vec![0; all.len()],
-        places: picture.order().map(|[y, x]| [0, y, x]).collect(),
-        pictures: vec![Arc::clone(picture)],
-        picture_tokens: vec![all],
-        picture_vectors: vectors,
-        ..Row::default()
-    })
 }

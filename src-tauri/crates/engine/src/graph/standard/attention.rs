@@ -3,9 +3,8 @@
 //! That scores some pairs of tokens in vain, but needs no padding and no `Gather`, which CoreML does
 //! not list. Values here are `[heads, tokens, _]`, in fp32.
 
-use super::AttentionFeed;
 use crate::graph::{
-    Attention, Feed, Floats, Graph, IndexFeed, RelativePositions, Tokens,
+    Attention, AttentionFeed, Feed, Floats, Graph, IndexFeed, RelativePositions, Tokens,
     proto::{Attribute, DataType},
 };
 

@@ -3,13 +3,11 @@
 //! It keeps to operators that the CUDA and DirectML providers both list; `tests.rs` has the lists.
 
 mod attention;
-mod feed;
 #[cfg(test)]
 mod tests;
 
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 
-pub(crate) use feed::AttentionFeed;
 use half::f16;
 
 use super::{

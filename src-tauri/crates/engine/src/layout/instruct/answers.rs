@@ -70,7 +70,8 @@ mod tests {
     fn chances(options: Vec<Vec<u32>>, logit: impl Fn(usize, u32) -> f32) -> Vec<f32> {
         let (mut tree, options) = (Tree::new(), options.into_iter().map(|it| vec![it]));
         let readouts = readouts(&mut tree, &[7], &options.collect::<Vec<_>>(), &[9]);
-        let labels = tree.into_row().labels.into_iter().enumerate();
+        let row = tree.into_row(Default::default());
+        let labels = row.tree().unwrap().labels.iter().copied().enumerate();
         let outputs = [RowOutput {
             logits: labels.map(|(at, (_, token))| logit(at, token)).collect(),
             ..RowOutput::default()

@@ -12,11 +12,12 @@ use template::{Frame, Template};
 use wording::Wording;
 
 use super::{
-    Eyes, Layout, PlanInput, Round, alike,
+    Eyes, Layout, PlanInput, Recognised, Round, alike,
     prompts::{Prompts, too_long},
 };
 use crate::{
-    checkpoint::Tokenizer,
+    architecture,
+    checkpoint::{Config, Configs, Tokenizer},
     error::{EngineError, PlanError, Result},
     plan::Losses,
     sight::Sight,
@@ -32,7 +33,7 @@ const PICTURE: &str = "<image>";
 const EDGE: &str = "<fake_token_around_image>";
 const WHOLE: &str = "<global-img>";
 
-pub(crate) struct Instruct {
+struct Instruct {
     /// For each number of pictures.
     frames: Vec<Frame>,
     /// With the token that a picture's vectors replace.
@@ -44,8 +45,23 @@ pub(crate) struct Instruct {
     positions: usize,
 }
 
+pub(crate) fn recognise(config: &Config, configs: &Configs) -> Result<Option<Recognised>> {
+    let Some(decoder) = architecture::decoder(config)? else {
+        return Ok(None);
+    };
+    let (template, positions) = (Template::find(configs)?, decoder.size.positions);
+    let file = template.file;
+    let mut instruct = Recognised::on_decoder(decoder, move |tokenizer, sight| {
+        Instruct::new(tokenizer, &template, sight, positions)
+    });
+    if !instruct.tokenizer_files.contains(&file) {
+        instruct.config_files.push(file);
+    }
+    Ok(Some(instruct))
+}
+
 impl Instruct {
-    pub fn new(
+    fn new(
         tokenizer: &Tokenizer,
         template: &Template,
         sight: Option<Sight>,

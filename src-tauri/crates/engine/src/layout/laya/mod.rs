@@ -5,23 +5,23 @@ mod sequence;
 
 use gavel_decision::{Calibration, Questions};
 
-use super::{Delimiters, Head, Layout, PlanInput, Round};
+use super::{Head, Layout, PlanInput, Recognised, Round};
 use crate::{
-    architecture::Architecture,
-    checkpoint::{Config, Tokenizer, Weights},
+    architecture::{self, Architecture},
+    checkpoint::{Config, Configs, Weights},
     error::{PlanError, Result},
     graph::Graph,
 };
 
 pub(crate) const AGENT_CONFIG: &str = "rl_agent_config.json";
 pub(crate) const ENCODER_CONFIG: &str = "encoder/config.json";
-pub(crate) const TOKENIZER_FILES: [&str; 2] = [
+const TOKENIZER_FILES: [&str; 2] = [
     "tokenizer/tokenizer.json",
     "tokenizer/tokenizer_config.json",
 ];
 
 /// What `rl_agent_config.json` says.
-pub(crate) struct Settings {
+struct Settings {
     max_len: usize,
     head_max_len: usize,
     head_layers: usize,
@@ -30,7 +30,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    pub fn new(config: &Config, encoder: &dyn Architecture) -> Result<Self> {
+    fn new(config: &Config, encoder: &dyn Architecture) -> Result<Self> {
         let has_parallel_options = match config.get::<String>("option_layout")?.as_deref() {
             None | Some("sequential") => false,
             Some("parallel") if encoder.has_parallel_options() => true,
@@ -49,23 +49,33 @@ impl Settings {
     }
 }
 
-pub(crate) struct Laya {
+struct Laya {
     settings: Settings,
-    delimiters: Delimiters,
+    cls: u32,
+    sep: u32,
     mask_text: String,
     mask: u32,
 }
 
-impl Laya {
-    pub fn new(settings: Settings, tokenizer: &Tokenizer) -> Result<Self> {
+pub(crate) fn recognise(agent: &Config, configs: &Configs) -> Result<Option<Recognised>> {
+    let encoder = architecture::encoder(&Config::among(configs, ENCODER_CONFIG)?)?;
+    let settings = Settings::new(agent, &*encoder)?;
+    // Laya takes its tokens by their roles, whatever the tokenizer's post-processor does.
+    let laya = Recognised::on_encoder(encoder, move |tokenizer, _| {
         let (mask_text, mask) = tokenizer.special("mask_token")?;
-        Ok(Self {
+        Ok(Laya {
             settings,
-            delimiters: Delimiters::of(tokenizer)?,
+            cls: tokenizer.special("cls_token")?.1,
+            sep: tokenizer.special("sep_token")?.1,
             mask_text,
             mask,
         })
-    }
+    });
+    Ok(Some(Recognised {
+        config_files: vec![AGENT_CONFIG, ENCODER_CONFIG],
+        tokenizer_files: TOKENIZER_FILES,
+        ..laya
+    }))
 }
 
 impl Layout for Laya {

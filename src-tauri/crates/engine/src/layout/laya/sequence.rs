@@ -10,7 +10,7 @@ use crate::{
     layout::{PlanInput, QuestionRows, alike, described, slot_order},
     plan::{CutOptions, Losses},
     readout::Readout,
-    row::Row,
+    row::{Row, RowKind, Sequence},
 };
 
 const MAX_OPTION_TOKENS: usize = 48;
@@ -62,10 +62,9 @@ impl Laya {
         prompt.truncate(prompt_room);
 
         let mut row = Row {
-            type_index: question.kind().index(),
+            ids: [&[self.cls], &prompt[..], &[self.sep]].concat(),
             ..Row::default()
         };
-        row.ids = [&[self.delimiters.cls], &prompt[..], &[self.delimiters.sep]].concat();
         for span in spans {
             row.markers.push(row.len());
             row.ids.extend(span);
@@ -82,8 +81,12 @@ impl Laya {
                 max_len: input.max_len,
             });
         }
-        row.parallel_end = self.settings.has_parallel_options.then_some(row.len());
-        row.ids.push(self.delimiters.sep);
+        row.kind = RowKind::Sequence(Sequence {
+            question_type: question.kind().index(),
+            parallel_end: self.settings.has_parallel_options.then_some(row.len()),
+            ..Sequence::default()
+        });
+        row.ids.push(self.sep);
         self.append_state(&mut row, input);
 
         let mut readouts = vec![Readout::single(0, 0); order.len()];
@@ -111,7 +114,7 @@ impl Laya {
         row.state_tokens = start..start + count;
         row.state_chars = input.state.characters_of(&kept);
         row.ids.extend(&input.state.ids[kept]);
-        row.ids.push(self.delimiters.sep);
+        row.ids.push(self.sep);
         row.ids.truncate(input.max_len);
     }
 }

@@ -8,33 +8,46 @@ use gavel_decision::{Question, Questions};
 use wording::Hypotheses;
 pub use wording::NliWording;
 
-use super::{Delimiters, Head, LOGITS, Layout, PlanInput, QuestionRows, Round, alike};
+use super::{Head, LOGITS, Layout, PlanInput, QuestionRows, Recognised, Round, alike};
 use crate::{
-    architecture::Architecture,
-    checkpoint::{Config, Tokenizer, Weights},
+    architecture::{self, Architecture},
+    checkpoint::{Config, Configs, PairTemplate, Weights},
     error::{EngineError, PlanError, Result},
     graph::Graph,
     plan::Losses,
     readout::Readout,
-    row::Row,
+    row::{Row, RowKind, Sequence},
 };
 
 /// NLI models are trained on short pairs, whatever their architecture could hold.
 const CONTEXT_LENGTH: usize = 512;
-/// `CLS state SEP hypothesis SEP`.
-const DELIMITER_TOKENS: usize = 3;
 /// Every option's hypothesis repeats the instructions, so those with more bytes than this for each
 /// token of a row are refused before any is written.
 const MAX_BYTES_PER_TOKEN: usize = 32;
 
+/// Takes any checkpoint that no other layout has, and says why if it is no NLI classifier.
+pub(crate) fn recognise(config: &Config, _: &Configs) -> Result<Option<Recognised>> {
+    let (encoder, classes) = (architecture::encoder(config)?, Classes::new(config)?);
+    Ok(Some(Recognised::on_encoder(
+        encoder,
+        move |tokenizer, wording| {
+            Ok(Nli {
+                classes,
+                wording,
+                template: tokenizer.pair_template()?,
+            })
+        },
+    )))
+}
+
 /// The classifier's outputs.
-pub(crate) struct Classes {
+struct Classes {
     count: usize,
     entailment: usize,
 }
 
 impl Classes {
-    pub fn new(config: &Config) -> Result<Self> {
+    fn new(config: &Config) -> Result<Self> {
         let labels: BTreeMap<usize, String> = config.get_or("id2label", BTreeMap::new())?;
         let is_entailment = |label: &str| label.trim().to_lowercase().starts_with("entail");
         let entailment = labels.iter().find(|(_, label)| is_entailment(label));
@@ -64,38 +77,34 @@ impl Classes {
     }
 }
 
-pub(crate) struct Nli {
+struct Nli {
     classes: Classes,
     wording: NliWording,
-    delimiters: Delimiters,
+    template: PairTemplate,
 }
 
 impl Nli {
-    pub fn new(classes: Classes, wording: NliWording, tokenizer: &Tokenizer) -> Result<Self> {
-        Ok(Self {
-            classes,
-            wording,
-            delimiters: Delimiters::of(tokenizer)?,
-        })
-    }
-
     /// Only the state is ever cut, at its end.
     fn row(&self, input: &PlanInput, id: &str, hypothesis: &str) -> Result<Row, PlanError> {
         let hypothesis = input.tokenizer.encode(hypothesis)?;
         let state = &input.state.ids;
         let room = input
             .max_len
-            .checked_sub(hypothesis.len() + DELIMITER_TOKENS)
+            .checked_sub(hypothesis.len() + self.template.special_tokens())
             .filter(|&room| room > 0 || state.is_empty())
             .ok_or_else(|| PlanError::QuestionTooLong {
                 question: id.to_owned(),
             })?;
         let kept = 0..room.min(state.len());
-        let Delimiters { cls, sep } = self.delimiters;
+        let pair = self.template.join(&state[kept.clone()], &hypothesis);
         Ok(Row {
-            state_tokens: 1..1 + kept.len(),
+            state_tokens: pair.first_start..pair.first_start + kept.len(),
             state_chars: input.state.characters_of(&kept),
-            ids: [&[cls], &state[kept], &[sep], &hypothesis, &[sep]].concat(),
+            ids: pair.ids,
+            kind: RowKind::Sequence(Sequence {
+                token_types: pair.token_types,
+                ..Sequence::default()
+            }),
             ..Row::default()
         })
     }

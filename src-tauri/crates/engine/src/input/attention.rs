@@ -1,31 +1,18 @@
-//! The inputs of masked attention. Each has a line for each query and a column for each token of
-//! the pass, or broadcasts to that.
+//! The inputs of the accelerators' masked attention.
 
 use ort::value::{DynValue, Tensor};
 
-use crate::{error::Result, graph::Tokens, row::Row};
+use crate::{
+    error::Result,
+    graph::{AttentionFeed, Tokens},
+    row::Row,
+};
 
 /// Softmax gives a score this low a share of exactly 0. Finite, so that it can make no NaN.
 const HIDDEN: f32 = -1e30;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum AttentionFeed {
-    /// What to add to each score: 0 where the query sees the key.
-    Mask {
-        queries: Tokens,
-        window: Option<usize>,
-        separate_options: bool,
-    },
-    /// `centre`, plus query minus key if the two share a row.
-    Distances { queries: Tokens, centre: usize },
-    /// `[queries, 1]`: multiples of `step`.
-    QueryStarts { queries: Tokens, step: usize },
-    /// `[1, tokens]`: multiples of `step`.
-    KeyStarts { step: usize },
-}
-
 impl AttentionFeed {
-    pub fn value(self, rows: &[Row]) -> Result<DynValue> {
+    pub(super) fn value(self, rows: &[Row]) -> Result<DynValue> {
         let multiples = |shape: [usize; 2], step: usize| {
             let values = (0..shape[0] * shape[1]).map(|at| (at * step) as i64);
             Tensor::from_array((shape, values.collect::<Vec<_>>()))
