@@ -36,6 +36,7 @@ ENGLISH_AGENT: Json = {
     },
 }
 TWO_CLASSES = ["entailment", "not_entailment"]
+ROBERTA_CLASSIFIER = "classifier.out_proj.weight"
 
 
 def laya_en(folder: Path) -> None:
@@ -106,7 +107,7 @@ def laya_parallel(folder: Path) -> None:
 def nli_deberta(folder: Path) -> None:
     """Shaped like `nli:base`: F16, two classes."""
     tokenizer = small_tokenizers.unigram()
-    tensors = _nli(folder, tokenizer, _deberta(tokenizer, width=128), TWO_CLASSES, seed=5)
+    tensors = nli(folder, tokenizer, _deberta(tokenizer, width=128), TWO_CLASSES, seed=5)
     save(folder, tensors, torch.float16)
 
 
@@ -114,7 +115,7 @@ def nli_deberta_three_class(folder: Path) -> None:
     """Shaped like `nli:xsmall`: F32, entailment second of three, a stray integer tensor."""
     tokenizer = small_tokenizers.unigram()
     config = _deberta(tokenizer, width=64) | {"position_buckets": 32}
-    tensors = _nli(folder, tokenizer, config, ["contradiction", "entailment", "neutral"], seed=6)
+    tensors = nli(folder, tokenizer, config, ["contradiction", "entailment", "neutral"], seed=6)
     tensors["deberta.embeddings.position_ids"] = torch.arange(512).unsqueeze(0)
     save(folder, tensors, torch.float32)
 
@@ -131,7 +132,7 @@ def nli_modernbert(folder: Path) -> None:
         "global_rope_theta": 160000.0,
         "local_rope_theta": 10000.0,
     }
-    save(folder, _nli(folder, tokenizer, config, TWO_CLASSES, seed=7), torch.bfloat16)
+    save(folder, nli(folder, tokenizer, config, TWO_CLASSES, seed=7), torch.bfloat16)
 
 
 TINY: dict[str, Callable[[Path], None]] = {
@@ -220,25 +221,42 @@ def _laya(folder: Path, agent: Json, encoder: Json, seed: int) -> Tensors:
     return tensors
 
 
-def _nli(
-    folder: Path, tokenizer: Tokenizer, config: Json, classes: list[str], seed: int
-) -> Tensors:
-    labels = {
+def labels(classes: list[str]) -> Json:
+    return {
         "id2label": dict(enumerate(classes)),
         "label2id": {name: i for i, name in enumerate(classes)},
     }
-    write_json(folder / "config.json", config | labels)
-    write_tokenizer(folder, tokenizer, small_tokenizers.BRACKETED | {"model_max_length": 512})
+
+
+def nli(
+    folder: Path,
+    tokenizer: Tokenizer,
+    config: Json,
+    classes: list[str],
+    seed: int,
+    special: Json = small_tokenizers.BRACKETED,
+) -> Tensors:
+    write_json(folder / "config.json", config | labels(classes))
+    write_tokenizer(folder, tokenizer, special | {"model_max_length": 512})
     model = AutoModelForSequenceClassification.from_config(AutoConfig.from_pretrained(folder))
     tensors = random_like(model, seed)
-    tensors["classifier.weight"] *= 4
+    tensors["classifier.weight" if "classifier.weight" in tensors else ROBERTA_CLASSIFIER] *= 4
     return tensors
 
 
 def random_like(model: torch.nn.Module, seed: int) -> Tensors:
     """Weights large enough that attention is sharp, so position and masking faults show."""
     generator = torch.Generator().manual_seed(seed)
-    sharp = ("Wqkv", "in_proj", "query_proj", "key_proj")
+    sharp = (
+        "Wqkv",
+        "in_proj",
+        "query_proj",
+        "key_proj",
+        "self.query",
+        "self.key",
+        "q_lin",
+        "k_lin",
+    )
     tensors = {}
     for name, empty in model.state_dict().items():
         noise = torch.randn(empty.shape, generator=generator)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import bert
 import cases
 import checkpoints
 import decoder_cases
@@ -37,6 +38,7 @@ def documents() -> Iterator[tuple[str, Json]]:
         answered = transformers_reference.answer_all(folder / model, cases.NLI, rule)
         about = {"checkpoint": f"../checkpoints/{model}", "wording": rule.__name__}
         yield name, about | {"cases": answered}
+    yield from bert.documents(FIXTURES, [*bert.CASES, bert.LONG_CASE])
     yield "nli-base", real_requests()
     yield from decoder_documents()
 
@@ -95,6 +97,8 @@ def main() -> None:
     decoder_cases.write_pictures(FIXTURES / "pictures")
     for name, build in (checkpoints.TINY | decoder_checkpoints.TINY).items():
         build(FIXTURES / "checkpoints" / name)
+    for variant in bert.VARIANTS:
+        bert.tiny(FIXTURES / "checkpoints" / f"nli-{variant}", variant)
     for name, document in documents():
         expected.write(FIXTURES / "expected" / f"{name}.json", document)
 

@@ -9,6 +9,7 @@ import json
 import math
 from pathlib import Path
 
+import bert
 import cases
 import checkpoints
 import decoder_cases
@@ -67,6 +68,13 @@ def real_encoder(out: Path) -> None:
     expected.write(out / "expected" / "modernbert-base.json", document)
 
 
+def real_berts(out: Path) -> None:
+    for variant in bert.VARIANTS:
+        bert.real(out / "checkpoints" / f"nli-{variant}", variant)
+    for name, document in bert.documents(out, ["special_tokens_in_text", bert.LONG_CASE]):
+        expected.write(out / "expected" / f"{name}.json", document)
+
+
 def decoders(out: Path) -> None:
     def write(name: str, folder: Path, model: Instruct | Decider, own: decoder_cases.Cases) -> None:
         answered = decoder_cases.answer_all(model.answer, own, out / "pictures", step=1)
@@ -115,6 +123,7 @@ def main() -> None:
     real_nli(out, "nli-base")
     real_nli(out, "nli-xsmall")
     real_encoder(out)
+    real_berts(out)
     decoders(out)
     drawn(out)
     stamp.write_text(digest)

@@ -1,4 +1,4 @@
-"""Small tokenizers of the published kinds. Each can encode any text."""
+"""Small tokenizers of the published kinds."""
 
 import json
 import string
@@ -52,13 +52,15 @@ def for_decoders(special: list[str]) -> Tokenizer:
     return tokenizer
 
 
-def _trained_on_bytes() -> Tokenizer:
+def _trained_on_bytes(first: list[str] | None = None) -> Tokenizer:
     tokenizer = Tokenizer(models.BPE())
     tokenizer.normalizer = normalizers.NFC()
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
     alphabet = pre_tokenizers.ByteLevel.alphabet()
-    trainer = trainers.BpeTrainer(vocab_size=763, initial_alphabet=alphabet, show_progress=False)
+    trainer = trainers.BpeTrainer(
+        vocab_size=763, initial_alphabet=alphabet, special_tokens=first or [], show_progress=False
+    )
     tokenizer.train_from_iterator(SENTENCES, trainer)
     return tokenizer
 
@@ -99,6 +101,33 @@ def unigram() -> Tokenizer:
     tokenizer.decoder = decoders.Sequence([decoders.ByteFallback(), decoders.Metaspace()])
     tokenizer.add_special_tokens([*special, "[MASK]"])
     return _wrapping_in(tokenizer, "[CLS]", "[SEP]")
+
+
+def word_piece() -> Tokenizer:
+    """BERT's kind: lower case, and a token type for each text. Other scripts are unknown."""
+    letters = string.ascii_lowercase + string.digits + string.punctuation
+    words = sorted(word for word in set(" ".join(SENTENCES).lower().split()) if word.isalpha())
+    pieces = [*BRACKETED.values(), *letters, *(f"##{letter}" for letter in letters), *words]
+    vocabulary = {piece: i for i, piece in enumerate(dict.fromkeys(pieces))}
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.add_special_tokens(list(BRACKETED.values()))
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 1), ("[CLS]", 0))
+    return tokenizer
+
+
+def roberta(has_template: bool) -> Tokenizer:
+    """Two separators part a pair. XLM-RoBERTa's file spells that out as a template."""
+    tokenizer = _trained_on_bytes(["<s>", "<pad>", "</s>"])
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    if has_template:
+        tokenizer.post_processor = processors.TemplateProcessing(
+            single="<s> $A </s>",
+            pair="<s> $A </s> </s> $B </s>",
+            special_tokens=[("<s>", 0), ("</s>", 2)],
+        )
+    return tokenizer
 
 
 def _wrapping_in(tokenizer: Tokenizer, cls: str, sep: str) -> Tokenizer:

@@ -14,24 +14,36 @@ MAX_TOKENS = 512
 
 def load_tokenizer(checkpoint: Path) -> Any:
     # The repository's own file, unchanged: AutoTokenizer would rebuild DeBERTa's normaliser.
-    file = str(checkpoint / "tokenizer.json")
-    return PreTrainedTokenizerFast(tokenizer_file=file, pad_token="[PAD]")
+    tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(checkpoint / "tokenizer.json"))
+    tokenizer.pad_token = "[PAD]" if "[PAD]" in tokenizer.get_vocab() else "<pad>"
+    return tokenizer
 
 
 class Nli:
     def __init__(self, checkpoint: Path, dtype: torch.dtype = torch.float32) -> None:
         self.tokenizer = load_tokenizer(checkpoint)
         self.model = AutoModelForSequenceClassification.from_pretrained(checkpoint, dtype=dtype)
-        self.entailment = self.model.config.label2id["entailment"]
+        config = self.model.config
+        self.entailment = config.label2id["entailment"]
+        unused = config.pad_token_id + 1 if "roberta" in config.model_type else 0
+        self.max_tokens = min(MAX_TOKENS, config.max_position_embeddings - unused)
+
+    def pairs(self, state: str, hypotheses: list[str]) -> Any:
+        return self.tokenizer(
+            [state] * len(hypotheses),
+            hypotheses,
+            truncation="only_first",
+            max_length=self.max_tokens,
+            return_token_type_ids=True,
+        )
 
     def rows(self, state: str, hypotheses: list[str]) -> list[list[int]]:
-        states = [state] * len(hypotheses)
-        pairs = self.tokenizer(states, hypotheses, truncation="only_first", max_length=MAX_TOKENS)
-        return pairs["input_ids"]
+        return self.pairs(state, hypotheses)["input_ids"]
 
     @torch.inference_mode()
-    def classify(self, rows: list[list[int]]) -> torch.Tensor:
-        batch = self.tokenizer.pad({"input_ids": rows}, return_tensors="pt")
+    def classify(self, rows: list[list[int]], types: list[list[int]] | None = None) -> torch.Tensor:
+        inputs = {"input_ids": rows} | ({"token_type_ids": types} if types else {})
+        batch = self.tokenizer.pad(inputs, return_tensors="pt")
         return self.model(**batch).logits.float()
 
     def option_logits(self, classes: torch.Tensor) -> torch.Tensor:
@@ -48,7 +60,10 @@ class Nli:
             hypotheses = wording(question)
             rows = self.rows(state, hypotheses)
             truncated |= rows != self.tokenizer([state] * len(rows), hypotheses)["input_ids"]
-            logits = self.option_logits(self.classify(rows))
+            # Of these models' own tokenizer classes, only BERT's passes token types that are read.
+            is_typed = self.model.config.model_type == "bert"
+            types = self.pairs(state, hypotheses)["token_type_ids"] if is_typed else None
+            logits = self.option_logits(self.classify(rows, types))
             answers.append(
                 {
                     "id": name,
@@ -75,4 +90,7 @@ def hidden_states(checkpoint: Path, texts: list[str]) -> list[Json]:
     model = AutoModel.from_pretrained(checkpoint, dtype=torch.float32)
     rows = tokenizer(texts)["input_ids"]
     states = [model(torch.tensor([ids])).last_hidden_state.flatten().tolist() for ids in rows]
-    return [{"ids": ids, "hidden": hidden} for ids, hidden in zip(rows, states, strict=True)]
+    return [
+        {"ids": ids, "hidden": [round(value, 6) for value in hidden]}
+        for ids, hidden in zip(rows, states, strict=True)
+    ]

@@ -26,7 +26,10 @@ impl Encoder {
         samples: &[Vec<u32>],
     ) -> Result<Self> {
         let architecture = architecture::encoder(&Config::read(files, CONFIG)?)?;
-        let weights = Weights::open(files)?.at(architecture.prefix());
+        let whole = Weights::open(files)?;
+        // A checkpoint that was saved with no head has no prefix.
+        let prefixed = Some(whole.at(architecture.prefix())).filter(|it| it.first_name().is_some());
+        let weights = prefixed.unwrap_or(whole);
         let build = || {
             let mut graph = options.graph();
             let hidden = architecture.encode(&mut graph, &weights, Tokens::All)?;

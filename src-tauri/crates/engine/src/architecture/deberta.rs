@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Architecture, Dimensions, EPSILONS, POSITIONS};
+use super::{Architecture, Dimensions, EPSILONS, POSITIONS, SIZE_KEYS};
 use crate::{
     checkpoint::{Config, Weights},
     error::Result,
@@ -92,7 +92,7 @@ impl Distances {
 
 impl Deberta {
     pub fn new(config: &Config) -> Result<Self> {
-        let size = Dimensions::new(config, 512)?;
+        let size = Dimensions::new(config, SIZE_KEYS, 512)?;
         let fixed = [
             ("type_vocab_size", 0),
             ("conv_groups", 1),
@@ -163,11 +163,8 @@ impl Deberta {
         } = self.size;
         let mut x = graph.embed(weights.tensor("word_embeddings.weight", &[vocabulary, width])?);
         if self.has_absolute_positions {
-            let table =
-                graph.table(&weights.tensor("position_embeddings.weight", &[positions, width])?);
-            let positions = graph.indices(IndexFeed::Positions);
-            let placed = graph.gather(&table, &positions);
-            x = graph.add(&x, &placed);
+            let table = weights.tensor("position_embeddings.weight", &[positions, width])?;
+            x = graph.add_rows_of(&x, &table, IndexFeed::Positions);
         }
         Ok(graph.layer_norm(&x, &self.norm(weights)?))
     }
@@ -298,10 +295,6 @@ impl Architecture for Deberta {
 
     fn prefix(&self) -> &'static str {
         "deberta"
-    }
-
-    fn has_parallel_options(&self) -> bool {
-        false
     }
 
     fn encode(&self, graph: &mut Graph, weights: &Weights, keep: Tokens) -> Result<Floats> {

@@ -1,5 +1,6 @@
 //! Architectures: from a checkpoint's tensors to hidden states.
 
+mod bert;
 mod deberta;
 mod decoder;
 mod modernbert;
@@ -26,6 +27,10 @@ const ENCODERS: &[(&str, NewEncoder)] = &[
         Ok(Box::new(ModernBert::new(config)?))
     }),
     ("deberta-v2", |config| Ok(Box::new(Deberta::new(config)?))),
+    ("bert", |config| bert::BERT.read(config)),
+    ("roberta", |config| bert::ROBERTA.read(config)),
+    ("xlm-roberta", |config| bert::XLM_ROBERTA.read(config)),
+    ("distilbert", |config| bert::DISTILBERT.read(config)),
 ];
 const DECODERS: &[(&str, NewFamily)] = &[
     ("llama", llama::text_only),
@@ -38,6 +43,13 @@ const DECODERS: &[(&str, NewFamily)] = &[
 const WIDTHS: RangeInclusive<usize> = 1..=32_768;
 const POSITIONS: RangeInclusive<usize> = 4..=131_072;
 const EPSILONS: RangeInclusive<f32> = 0.0..=1.0;
+/// Where most configs have the width, the heads, the feed-forward's width and the layers.
+const SIZE_KEYS: [&str; 4] = [
+    "hidden_size",
+    "num_attention_heads",
+    "intermediate_size",
+    "num_hidden_layers",
+];
 const GLOBAL: &str = "full_attention";
 
 /// An encoder.
@@ -50,7 +62,9 @@ pub(crate) trait Architecture {
     fn prefix(&self) -> &'static str;
 
     /// Whether options can run side by side, blind to one another.
-    fn has_parallel_options(&self) -> bool;
+    fn has_parallel_options(&self) -> bool {
+        false
+    }
 
     /// Builds the encoder, and returns the final hidden states of `keep`.
     fn encode(&self, graph: &mut Graph, weights: &Weights, keep: Tokens) -> Result<Floats>;
@@ -81,7 +95,7 @@ fn names<T>(table: &[(&str, T)]) -> String {
     Vec::from_iter(table.iter().map(|(name, _)| *name)).join(", ")
 }
 
-/// The sizes that every architecture has, under the same config keys.
+/// The sizes that every architecture has.
 #[derive(Clone, Copy)]
 pub(crate) struct Dimensions {
     pub width: usize,
@@ -94,24 +108,25 @@ pub(crate) struct Dimensions {
 }
 
 impl Dimensions {
-    fn new(config: &Config, default_positions: usize) -> Result<Self> {
-        let size = Self::read(config, default_positions, POSITIONS)?;
-        heads_of(config, "num_attention_heads", size.heads, size.width)?;
+    fn new(config: &Config, keys: [&str; 4], default_positions: usize) -> Result<Self> {
+        let size = Self::read(config, keys, default_positions, POSITIONS)?;
+        heads_of(config, keys[1], size.heads, size.width)?;
         Ok(size)
     }
 
     /// Where the heads need not add up to the width.
     fn read(
         config: &Config,
+        [width, heads, feed_forward, layers]: [&str; 4],
         default_positions: usize,
         positions: RangeInclusive<usize>,
     ) -> Result<Self> {
-        let width = config.count("hidden_size", WIDTHS)?;
+        let width = config.count(width, WIDTHS)?;
         Ok(Self {
             width,
-            heads: config.count("num_attention_heads", 1..=width)?,
-            feed_forward: config.count("intermediate_size", WIDTHS)?,
-            layers: config.count("num_hidden_layers", 1..=256)?,
+            heads: config.count(heads, 1..=width)?,
+            feed_forward: config.count(feed_forward, WIDTHS)?,
+            layers: config.count(layers, 1..=256)?,
             vocabulary: config.count("vocab_size", 1..=4_000_000)?,
             positions: config.count_or("max_position_embeddings", default_positions, positions)?,
         })

@@ -1,7 +1,7 @@
 //! ModernBERT and mmBERT: pre-norm layers with rotary positions and a gated feed-forward, most of
 //! which attend only within a window.
 
-use super::{Architecture, Dimensions, EPSILONS, GLOBAL, global_layers};
+use super::{Architecture, Dimensions, EPSILONS, GLOBAL, SIZE_KEYS, global_layers};
 use crate::{
     checkpoint::{Config, Weights},
     error::Result,
@@ -33,7 +33,7 @@ struct Classifier {
 
 impl ModernBert {
     pub fn new(config: &Config) -> Result<Self> {
-        let size = Dimensions::new(config, 8192)?;
+        let size = Dimensions::new(config, SIZE_KEYS, 8192)?;
         if !size.head_width().is_multiple_of(2) {
             return Err(config.invalid("num_attention_heads", "rotary heads need an even width"));
         }

@@ -19,6 +19,11 @@ pub(crate) enum IndexFeed {
     RowStarts,
     /// `[tokens]`: each token's position in its row, which parallel options share.
     Positions,
+    /// `[tokens]`: RoBERTa's positions, which count on from this id of its padding token. A padding
+    /// token in the text has that id as its position, and is not counted.
+    PositionsAfter(usize),
+    /// `[tokens]`: which text of a pair each token belongs to, up to this last type that a model has.
+    TokenTypes(usize),
     /// `[tokens]`: the number of each token's parallel option from 1, else 0.
     Groups,
     /// `[tokens]`: the question type of each token's row.

@@ -200,10 +200,13 @@ impl Graph {
         Ok(model.encode_to_vec())
     }
 
-    /// A tensor of the checkpoint as a matrix.
-    pub fn table(&mut self, tensor: &Tensor) -> Floats {
-        let tensor = tensor.clone();
-        self.computed(&[tensor.rows, tensor.columns], move || tensor.read())
+    /// `x` plus, for each token, the row of `table` that `feed` names.
+    pub fn add_rows_of(&mut self, x: &Floats, table: &Tensor, feed: IndexFeed) -> Floats {
+        let table = table.clone();
+        let table = self.computed(&[table.rows, table.columns], move || table.read());
+        let indices = self.indices(feed);
+        let rows = self.gather(&table, &indices);
+        self.add(x, &rows)
     }
 
     /// A constant that is worked out when the graph is encoded.

@@ -32,10 +32,15 @@ pub(crate) struct Norm {
 
 impl Norm {
     pub fn new(weights: &Weights, width: usize, has_bias: bool, epsilon: f32) -> Result<Self> {
+        // Checkpoints that came from TensorFlow have its names.
+        let [scale, bias] = match weights.shape_of("gamma") {
+            Some(_) => ["gamma", "beta"],
+            None => ["weight", "bias"],
+        };
         Ok(Self {
-            scale: weights.tensor("weight", &[width])?,
+            scale: weights.tensor(scale, &[width])?,
             bias: has_bias
-                .then(|| weights.tensor("bias", &[width]))
+                .then(|| weights.tensor(bias, &[width]))
                 .transpose()?,
             epsilon,
         })

@@ -59,6 +59,22 @@ impl IndexFeed {
         let values: Vec<usize> = match self {
             Self::RowStarts => placed.map(|(start, _)| start).chain([tokens]).collect(),
             Self::Positions => rows.iter().flat_map(Row::positions).collect(),
+            Self::PositionsAfter(padding) => (rows.iter())
+                .flat_map(|row| {
+                    row.ids.iter().scan(padding, move |last, &id| {
+                        let is_text = id as usize != padding;
+                        *last += usize::from(is_text);
+                        Some(if is_text { *last } else { padding })
+                    })
+                })
+                .collect(),
+            Self::TokenTypes(last) => (rows.iter())
+                .flat_map(|row| {
+                    let given = row.sequence().into_iter().flat_map(|it| &it.token_types);
+                    let types = given.map(move |&kind| last.min(kind as usize));
+                    types.chain(iter::repeat(0)).take(row.len())
+                })
+                .collect(),
             Self::Groups => rows.iter().flat_map(Row::groups).collect(),
             Self::TypeIndices => rows
                 .iter()

@@ -156,6 +156,9 @@ fn absurd_config_values() {
             "id2label",
             json!({"0": "neutral", "9": "entailment"}),
         ),
+        ("nli-roberta", CONFIG, "pad_token_id", json!(160)),
+        ("nli-bert", CONFIG, "type_vocab_size", json!(0)),
+        ("nli-distilbert", CONFIG, "n_heads", json!(7)),
         (LAYA, ENCODER, "layer_types", json!(["full_attention"])),
         (LAYA, ENCODER, "global_rope_theta", json!(0)),
         (LAYA, AGENT, "head_layers", json!(null)),
@@ -240,6 +243,19 @@ fn what_gavel_does_not_run_is_unsupported() {
         (
             with_key(NLI, CONFIG, "type_vocab_size", json!(2)),
             "type_vocab_size",
+        ),
+        (
+            with_key(
+                "nli-bert",
+                CONFIG,
+                "position_embedding_type",
+                json!("relative_key"),
+            ),
+            "relative_key",
+        ),
+        (
+            with_key("nli-roberta", CONFIG, "is_decoder", json!(true)),
+            "is_decoder",
         ),
         (with_key(LAYA, ENCODER, "rope_parameters", scaled), "yarn"),
         (

@@ -99,6 +99,8 @@ fn inspecting_tells_what_a_checkpoint_is() {
             ("nli", "deberta-v2", 512, "F32", false),
         ),
         ("nli-modernbert", ("nli", "modernbert", 512, "BF16", false)),
+        ("nli-bert", ("nli", "bert", 160, "F16", false)),
+        ("nli-xlm-roberta", ("nli", "xlm-roberta", 160, "F16", false)),
         ("llama", ("instruct", "llama", 6144, "BF16", false)),
         ("decider", ("decider", "qwen3_5", 32_768, "BF16", false)),
         (

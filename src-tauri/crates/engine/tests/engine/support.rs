@@ -8,10 +8,12 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const WEIGHTS: &str = "model.safetensors";
-pub const CHECKPOINTS: [&str; 6] = [
+pub const CHECKPOINTS: [&str; 8] = [
     "laya-en",
     "laya-multilingual",
     "laya-parallel",
+    "nli-bert",
+    "nli-roberta",
     "nli-deberta",
     "nli-deberta-three-class",
     "nli-modernbert",

@@ -10,9 +10,9 @@ use crate::{
 };
 
 /// The fixtures' weights are made large, to magnify faults, and magnify rounding too.
-const FP16_TOLERANCE: f32 = 0.01;
+pub const FP16_TOLERANCE: f32 = 0.01;
 
-fn simulated(half: bool) -> LoadOptions {
+pub fn simulated(half: bool) -> LoadOptions {
     let accelerator = Accelerator::Simulated(Fault::None);
     Compute::Accelerated { accelerator, half }.into()
 }

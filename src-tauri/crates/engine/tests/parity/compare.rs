@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use gavel_engine::{Backend, Files, LoadOptions, Plan, PlanError, Row, RowOutput};
+use gavel_engine::{Backend, Encoder, Files, LoadOptions, Plan, PlanError, Row, RowOutput};
 
-use crate::reference::{Case, RUNTIME, Reference};
+use crate::reference::{Case, HiddenStates, RUNTIME, Reference};
 use crate::request::Request;
 
 /// `laya` rounds to four decimals, which alone accounts for a tenth of this.
@@ -41,7 +41,7 @@ impl Largest {
 #[derive(Default)]
 pub struct Differences {
     rows: usize,
-    logit: Largest,
+    pub logit: Largest,
     level: Largest,
     pub probability: Largest,
     pub act_probability: Largest,
@@ -95,6 +95,32 @@ pub fn differences_with(
         each.compare(&*model, &among_others, &mut found);
     }
     found
+}
+
+/// The largest difference in a bare encoder's hidden states, and the largest value among them.
+pub fn hidden_differences(
+    reference: &Reference<HiddenStates>,
+    options: &LoadOptions,
+) -> (Largest, f32) {
+    let rows: Vec<_> = reference.cases.iter().map(|row| row.ids.clone()).collect();
+    let mut encoder = Encoder::load(&RUNTIME, &reference.files(), options, &rows).unwrap();
+    let states = encoder.hidden_states(&rows).unwrap();
+    assert_eq!(states.len(), rows.len());
+
+    let mut largest = Largest::default();
+    for (actual, expected) in states.iter().zip(&reference.cases) {
+        let at = format!(
+            "{}, the row of {} tokens",
+            reference.name,
+            expected.ids.len()
+        );
+        largest.note(&at, actual, &expected.hidden);
+    }
+    let values = reference.cases.iter().flat_map(|row| &row.hidden);
+    (
+        largest,
+        values.fold(0.0, |peak, value| peak.max(value.abs())),
+    )
 }
 
 struct Planned<'a> {

@@ -3,12 +3,11 @@
 use std::env;
 use std::path::Path;
 
-use gavel_engine::{Encoder, LoadOptions};
-use serde::Deserialize;
+use gavel_engine::LoadOptions;
 use serde::de::DeserializeOwned;
 
-use crate::compare::{Largest, assert_parity};
-use crate::reference::{RUNTIME, Reference};
+use crate::compare::{assert_parity, hidden_differences};
+use crate::reference::Reference;
 
 pub fn generated<C: DeserializeOwned>(name: &str) -> Reference<C> {
     let folder = env::var_os("GAVEL_LARGE_REFERENCES");
@@ -52,12 +51,6 @@ fn decider_at_the_shape_of_2b() {
     assert_parity(&generated("decider-2b-shape"));
 }
 
-#[derive(Deserialize)]
-struct HiddenStates {
-    ids: Vec<u32>,
-    hidden: Vec<f32>,
-}
-
 #[test]
 #[ignore = "needs large weights; run by `cargo xtask verify`"]
 fn real_modernbert_base_hidden_states() {
@@ -66,19 +59,8 @@ fn real_modernbert_base_hidden_states() {
 
 /// `tolerance` is a share of the largest hidden value.
 pub fn assert_modernbert_base(options: &LoadOptions, tolerance: f32) {
-    let reference = generated::<HiddenStates>("modernbert-base");
-    let mut encoder = Encoder::load(&RUNTIME, &reference.files(), options, &[]).unwrap();
-    let rows: Vec<_> = reference.cases.iter().map(|row| row.ids.clone()).collect();
-    let states = encoder.hidden_states(&rows).unwrap();
-    assert_eq!(states.len(), rows.len());
-
-    let mut largest = Largest::default();
-    for (actual, expected) in states.iter().zip(&reference.cases) {
-        let at = format!("the row of {} tokens", expected.ids.len());
-        largest.note(&at, actual, &expected.hidden);
-    }
-    let values = reference.cases.iter().flat_map(|row| &row.hidden);
-    let peak = values.fold(0.0, |peak: f32, value| peak.max(value.abs()));
+    let reference = generated("modernbert-base");
+    let (largest, peak) = hidden_differences(&reference, options);
     println!(
         "\nmodernbert-base: largest difference {:.6} in hidden values of up to {peak:.1}",
         largest.by

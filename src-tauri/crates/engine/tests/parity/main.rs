@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used, reason = "test helpers may panic")]
 
 mod accelerators;
+mod bert;
 mod compare;
 mod drawings;
 mod large;

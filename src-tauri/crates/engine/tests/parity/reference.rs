@@ -56,6 +56,12 @@ pub struct Answer {
     pub act_probability: Option<f32>,
 }
 
+#[derive(Deserialize)]
+pub struct HiddenStates {
+    pub ids: Vec<u32>,
+    pub hidden: Vec<f32>,
+}
+
 impl<C: DeserializeOwned> Reference<C> {
     /// Reads `<folder>/expected/<name>.json`.
     pub fn read(folder: &Path, name: &str) -> Self {

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::Path;
 
 use gavel_engine::LoadOptions;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::compare::{PROBABILITY_TOLERANCE, assert_parity, differences, differences_with};
 use crate::reference::Reference;
 
-pub fn fixture(name: &str) -> Reference {
+pub fn fixture<C: DeserializeOwned>(name: &str) -> Reference<C> {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/fixtures");
     Reference::read(&fixtures, name)
 }
@@ -73,7 +74,7 @@ fn decider_vision() {
 fn decoders_on_other_cpus_and_from_disk() {
     for name in ["smolvlm", "decider"] {
         for (portable, streamed) in [(true, false), (true, true), (false, true)] {
-            let reference = fixture(name);
+            let reference: Reference = fixture(name);
             let options = LoadOptions {
                 portable,
                 streamed,
@@ -88,7 +89,7 @@ fn decoders_on_other_cpus_and_from_disk() {
 /// Random weights prove little if they answer alike whatever the engine does with positions.
 #[test]
 fn the_fixtures_would_show_a_wrong_theta_or_window() {
-    let reference = fixture("laya-multilingual");
+    let reference: Reference = fixture("laya-multilingual");
     let mistakes = [
         ("/rope_parameters/sliding_attention/rope_theta", 10_000),
         ("/rope_parameters/full_attention/rope_theta", 10_000),

@@ -5,7 +5,7 @@ pub(super) mod llama;
 pub(super) mod qwen3_5;
 mod rotary;
 
-use super::{Dimensions, EPSILONS, WIDTHS, tower::Tower};
+use super::{Dimensions, EPSILONS, SIZE_KEYS, WIDTHS, tower::Tower};
 use crate::{
     checkpoint::{Config, Tensor, Weights},
     error::Result,
@@ -67,7 +67,7 @@ impl Decoder {
         }
         let text = whole.section_if_any("text_config")?;
         let config = text.as_ref().unwrap_or(whole);
-        let size = Dimensions::read(config, 2048, 4..=1 << 24)?;
+        let size = Dimensions::read(config, SIZE_KEYS, 2048, 4..=1 << 24)?;
         let family = family(whole, config, &size)?;
         let heads = Heads {
             queries: size.heads,

@@ -24,10 +24,8 @@ pub(super) fn build(
 ) -> Result<()> {
     let hidden = encoder.encode(graph, &weights.at("encoder"), Tokens::All)?;
     let width = hidden.width;
-    let table = graph.table(&weights.tensor("type_emb.weight", &[QuestionType::ALL.len(), width])?);
-    let types = graph.indices(IndexFeed::TypeIndices);
-    let type_vectors = graph.gather(&table, &types);
-    let mut x = graph.add(&hidden, &type_vectors);
+    let table = weights.tensor("type_emb.weight", &[QuestionType::ALL.len(), width])?;
+    let mut x = graph.add_rows_of(&hidden, &table, IndexFeed::TypeIndices);
 
     let stack = weights.at("head.layers");
     stack.at(layers).expect_none()?;

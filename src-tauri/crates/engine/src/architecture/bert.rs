@@ -1,0 +1,221 @@
+//! BERT: post-norm layers over learned absolute positions. RoBERTa, XLM-RoBERTa and DistilBERT differ
+//! from it in little but their names.
+
+use super::{Architecture, Dimensions, EPSILONS, POSITIONS, SIZE_KEYS};
+use crate::{
+    checkpoint::{Config, Weights},
+    error::Result,
+    graph::{Activation, Attention, Floats, Graph, IndexFeed, Linear, Norm, Tokens},
+};
+
+const EPSILON: f32 = 1e-12;
+
+pub(super) struct Variant {
+    name: &'static str,
+    prefix: &'static str,
+    /// Positions count on from the padding token's id, so the first rows of their table are unused.
+    skips_padding: bool,
+    /// It has no token types, and its config has keys of its own.
+    is_distilled: bool,
+    layers: &'static str,
+    query_key_value: [&'static str; 3],
+    /// The product that ends attention, and the norm after it.
+    attention_output: [&'static str; 2],
+    intermediate: &'static str,
+    output: [&'static str; 2],
+    /// The sequence classifier: two products on the first token, with an activation between.
+    head: (&'static str, Activation, &'static str),
+}
+
+pub(super) const BERT: Variant = Variant {
+    name: "bert",
+    prefix: "bert",
+    skips_padding: false,
+    is_distilled: false,
+    layers: "encoder.layer",
+    query_key_value: [
+        "attention.self.query",
+        "attention.self.key",
+        "attention.self.value",
+    ],
+    attention_output: ["attention.output.dense", "attention.output.LayerNorm"],
+    intermediate: "intermediate.dense",
+    output: ["output.dense", "output.LayerNorm"],
+    head: ("bert.pooler.dense", Activation::Tanh, "classifier"),
+};
+
+pub(super) const ROBERTA: Variant = Variant {
+    name: "roberta",
+    prefix: "roberta",
+    skips_padding: true,
+    head: ("classifier.dense", Activation::Tanh, "classifier.out_proj"),
+    ..BERT
+};
+
+pub(super) const XLM_ROBERTA: Variant = Variant {
+    name: "xlm-roberta",
+    ..ROBERTA
+};
+
+pub(super) const DISTILBERT: Variant = Variant {
+    name: "distilbert",
+    prefix: "distilbert",
+    skips_padding: false,
+    is_distilled: true,
+    layers: "transformer.layer",
+    query_key_value: ["attention.q_lin", "attention.k_lin", "attention.v_lin"],
+    attention_output: ["attention.out_lin", "sa_layer_norm"],
+    intermediate: "ffn.lin1",
+    output: ["ffn.lin2", "output_layer_norm"],
+    head: ("pre_classifier", Activation::Relu, "classifier"),
+};
+
+struct Bert {
+    variant: Variant,
+    size: Dimensions,
+    /// The padding token's id, if positions skip it.
+    padding: Option<usize>,
+    token_types: usize,
+    epsilon: f32,
+    activation: Activation,
+}
+
+impl Variant {
+    pub fn read(self, config: &Config) -> Result<Box<dyn Architecture>> {
+        let positions = config.get_or("position_embedding_type", String::from("absolute"))?;
+        if positions != "absolute" {
+            let supported = "this model only with absolute positions";
+            return Err(config.unsupported("position_embedding_type", positions, supported));
+        }
+        if config.get_or("is_decoder", false)? {
+            return Err(config.unsupported("is_decoder", true, "this model only as an encoder"));
+        }
+        let (size_keys, activation_key, token_types, epsilon) = match self.is_distilled {
+            true => (
+                ["dim", "n_heads", "hidden_dim", "n_layers"],
+                "activation",
+                0,
+                EPSILON,
+            ),
+            false => (
+                SIZE_KEYS,
+                "hidden_act",
+                config.count_or("type_vocab_size", 2, 1..=1024)?,
+                config.number_or("layer_norm_eps", EPSILON, EPSILONS)?,
+            ),
+        };
+        let mut size = Dimensions::new(config, size_keys, 512)?;
+        // The padding token's id must leave room for the shortest row.
+        let last_id = size.positions.saturating_sub(POSITIONS.start() + 1);
+        let padding = self
+            .skips_padding
+            .then(|| config.count_or("pad_token_id", 1, 0..=last_id));
+        let padding = padding.transpose()?;
+        size.positions -= padding.map_or(0, |id| id + 1);
+        Ok(Box::new(Bert {
+            variant: self,
+            size,
+            padding,
+            token_types,
+            epsilon,
+            activation: Activation::from_config(config, activation_key, Activation::Gelu)?,
+        }))
+    }
+}
+
+impl Bert {
+    fn embed(&self, graph: &mut Graph, weights: &Weights) -> Result<Floats> {
+        let size = &self.size;
+        let table = |name, rows| weights.at(name).tensor("weight", &[rows, size.width]);
+        let mut x = graph.embed(table("word_embeddings", size.vocabulary)?);
+        if let Some(last) = self.token_types.checked_sub(1) {
+            let types = table("token_type_embeddings", self.token_types)?;
+            x = graph.add_rows_of(&x, &types, IndexFeed::TokenTypes(last));
+        }
+        let (unused, feed) = match self.padding {
+            Some(id) => (id + 1, IndexFeed::PositionsAfter(id)),
+            None => (0, IndexFeed::Positions),
+        };
+        x = graph.add_rows_of(
+            &x,
+            &table("position_embeddings", unused + size.positions)?,
+            feed,
+        );
+        self.norm(graph, &x, &weights.at("LayerNorm"))
+    }
+
+    fn norm(&self, graph: &mut Graph, x: &Floats, weights: &Weights) -> Result<Floats> {
+        Ok(graph.layer_norm(x, &Norm::new(weights, x.width, true, self.epsilon)?))
+    }
+
+    fn layer(
+        &self,
+        graph: &mut Graph,
+        x: &Floats,
+        layer: &Weights,
+        queries: Tokens,
+    ) -> Result<Floats> {
+        let (names, size) = (&self.variant, &self.size);
+        let dense = |name, shape: [usize; 2]| Linear::new(&layer.at(name), &shape, true);
+        let merge = |graph: &mut Graph, x: &Floats, branch: &Floats, [product, norm]: [_; 2]| {
+            let sum = graph.add_linear(x, branch, &dense(product, [x.width, branch.width])?);
+            self.norm(graph, &sum, &layer.at(norm))
+        };
+        let [query, key, value] = names
+            .query_key_value
+            .map(|name| dense(name, [size.width; 2]));
+        let qkv = graph.linear(x, &Linear::fuse(&[query?, key?, value?]));
+        let attention = Attention {
+            heads: size.heads,
+            scale: (size.head_width() as f32).sqrt().recip(),
+            queries,
+            ..Attention::default()
+        };
+        let attended = graph.attention(&qkv, &attention);
+        let x = graph.keep(x, queries);
+        let x = merge(graph, &x, &attended, names.attention_output)?;
+
+        let up = dense(names.intermediate, [size.feed_forward, size.width])?;
+        let inner = graph.activated_linear(&x, &up, self.activation);
+        merge(graph, &x, &inner, names.output)
+    }
+}
+
+impl Architecture for Bert {
+    fn name(&self) -> &'static str {
+        self.variant.name
+    }
+
+    fn dimensions(&self) -> &Dimensions {
+        &self.size
+    }
+
+    fn prefix(&self) -> &'static str {
+        self.variant.prefix
+    }
+
+    fn encode(&self, graph: &mut Graph, weights: &Weights, keep: Tokens) -> Result<Floats> {
+        let layers = weights.at(self.variant.layers);
+        self.size.check_depth(&layers)?;
+        let mut x = self.embed(graph, &weights.at("embeddings"))?;
+        for index in 0..self.size.layers {
+            graph.offer_state_vector(&x);
+            x = self.layer(
+                graph,
+                &x,
+                &layers.at(index),
+                self.size.outputs_of(index, keep),
+            )?;
+        }
+        Ok(x)
+    }
+
+    fn classify(&self, graph: &mut Graph, weights: &Weights, classes: usize) -> Result<Floats> {
+        let ((pooler, activation, classifier), width) = (self.variant.head, self.size.width);
+        let dense = |name, outputs| Linear::new(&weights.at(name), &[outputs, width], true);
+        let first = self.encode(graph, &weights.at(self.prefix()), Tokens::Picked)?;
+        let x = graph.exact_linear(&first, &dense(pooler, width)?);
+        let x = graph.activate(&x, activation);
+        Ok(graph.exact_linear(&x, &dense(classifier, classes)?))
+    }
+}

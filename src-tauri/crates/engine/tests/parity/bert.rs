@@ -1,0 +1,59 @@
+//! BERT and its variants in every precision, as NLI classifiers and as bare encoders.
+
+use gavel_engine::{Compute, Scheme};
+
+use crate::{
+    accelerators::{FP16_TOLERANCE, simulated},
+    compare::{differences_with, hidden_differences},
+    large::generated,
+    reference::{HiddenStates, Reference},
+    tiny::fixture,
+};
+
+/// Of a logit, a probability and a hidden value.
+const FP32_TOLERANCE: f32 = 1e-4;
+const VARIANTS: [&str; 4] = ["bert", "roberta", "xlm-roberta", "distilbert"];
+
+fn assert_every_precision(classifier: &Reference, encoder: &Reference<HiddenStates>) {
+    let on_cpu = Scheme::ALL.map(|scheme| Compute::Cpu(scheme).into());
+    for options in on_cpu.into_iter().chain([false, true].map(simulated)) {
+        let compute = options.placement.compute;
+        let found = differences_with(classifier, &classifier.files(), &options);
+        let (hidden, peak) = hidden_differences(encoder, &options);
+        println!(
+            "{}, {compute}: probability {:.6}, logit {:.6}, hidden value {:.6} of up to {peak:.1}",
+            classifier.name, found.probability.by, found.logit.by, hidden.by
+        );
+        let (probability, hidden_value) = match compute.scheme() {
+            "fp32" => {
+                found.logit.assert_within(FP32_TOLERANCE);
+                (FP32_TOLERANCE, FP32_TOLERANCE)
+            }
+            "fp16" | "int16" => (FP16_TOLERANCE, 0.005 * peak),
+            _ => (0.1, 0.1 * peak),
+        };
+        found.probability.assert_within(probability);
+        hidden.assert_within(hidden_value);
+    }
+}
+
+#[test]
+fn tiny_checkpoints() {
+    for name in VARIANTS {
+        assert_every_precision(
+            &fixture(&format!("nli-{name}")),
+            &fixture(&format!("{name}-hidden")),
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs large weights; run by `cargo xtask verify`"]
+fn real_weights() {
+    for name in VARIANTS {
+        assert_every_precision(
+            &generated(&format!("nli-{name}")),
+            &generated(&format!("{name}-hidden")),
+        );
+    }
+}
