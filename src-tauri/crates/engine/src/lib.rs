@@ -15,10 +15,10 @@ mod encoder;
 mod error;
 mod graph;
 mod input;
-mod kernels;
 mod layout;
 mod loading;
 mod memory;
+mod operators;
 mod placement;
 mod plan;
 mod prepared;
@@ -42,7 +42,7 @@ pub use device::Accelerator;
 pub use device::Fault;
 pub use encoder::Encoder;
 pub use error::{EngineError, PlanError};
-pub use kernels::peak::int8_peak;
+pub use gavel_kernels::int8_peak;
 pub use layout::NliWording;
 pub use loading::LoadOptions;
 pub use placement::{Compute, Placement};
@@ -64,3 +64,13 @@ pub const ENGINE_VERSION: u32 = 1;
 /// Raised whenever a layout's rows or wording, or the depth of a state vector, change. Taught
 /// models then refit their heads.
 pub const LAYOUT_VERSION: u32 = 1;
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases: 64,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

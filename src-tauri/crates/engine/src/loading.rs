@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use gavel_kernels::portable::Operand;
+
 use crate::{
     error::Result,
     graph::{ENERGIES, Graph},
     input::{Input, passes},
-    kernels::portable::Operand,
     layout::NliWording,
     placement::{Compute, Placement},
     prepared::{Place, Prepared},

@@ -2,7 +2,9 @@
 
 use std::{fmt, ops::Range, sync::Arc};
 
-use crate::{sight::Patches, tree::Segment};
+use gavel_kernels::tree::Segment;
+
+use crate::sight::Patches;
 
 /// One token sequence, or for a decoder a [tree](crate::tree) of them. Its output does not depend on
 /// the rows that share its pass.

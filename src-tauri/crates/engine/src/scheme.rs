@@ -3,9 +3,8 @@
 use std::fmt;
 
 use gavel_decision::Precision;
+use gavel_kernels::{has_tile_kernel, portable::Operand};
 use serde::{Deserialize, Serialize};
-
-use crate::kernels::{portable::Operand, tile};
 
 /// Fastest first. Each later one is closer to the checkpoint's own answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -25,7 +24,7 @@ impl Scheme {
 
     /// Those that are faster than fp32 on this CPU, fastest first.
     pub fn quick_ones() -> &'static [Self] {
-        &Self::ALL[..if tile::is_fast() { 3 } else { 2 }]
+        &Self::ALL[..if has_tile_kernel() { 3 } else { 2 }]
     }
 
     pub fn name(self) -> &'static str {
@@ -57,7 +56,7 @@ impl fmt::Display for Scheme {
 /// Whose code multiplies the matrices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kernels {
-    /// Gavel's own, for x86 with AVX-512 VNNI.
+    /// Gavel's own, on a CPU that has a tile kernel.
     Packed,
     /// ONNX Runtime's, which has fast ones for every CPU.
     Portable(Operand),
@@ -67,7 +66,7 @@ pub(crate) enum Kernels {
 
 impl Kernels {
     pub fn for_this_cpu() -> Self {
-        match tile::is_fast() {
+        match has_tile_kernel() {
             true => Self::Packed,
             false => Self::Portable(Operand::for_this_cpu()),
         }

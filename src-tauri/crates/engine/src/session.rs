@@ -11,9 +11,9 @@ use crate::{
     error::{EngineError, Result},
     graph::{EMBEDDINGS, Feed, Outline},
     input::{Input, floats, unfit},
-    kernels::{self, CacheSlot, DecoderCache},
     loading::LoadOptions,
     memory::{TrimOnDrop, trim_heap},
+    operators::{self, CacheSlot, DecoderCache},
     placement::Compute,
     prepared::Prepared,
     runtime::Runtime,
@@ -71,7 +71,7 @@ impl Session {
         let builder = match compute {
             Compute::Accelerated { accelerator, half } => accelerator.attach(builder, half)?,
             Compute::Cpu(_) => {
-                builder.with_operators(kernels::domain(prepared.packed.take(), &cache)?)?
+                builder.with_operators(operators::domain(prepared.packed.take(), &cache)?)?
             }
         };
         let inner = builder

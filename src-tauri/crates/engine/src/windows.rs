@@ -34,7 +34,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::windows;
-    use crate::kernels::seeded;
+    use crate::seeded;
 
     proptest! {
         #![proptest_config(seeded())]

@@ -118,7 +118,7 @@ impl Variant {
             padding,
             token_types,
             epsilon,
-            activation: Activation::from_config(config, activation_key, Activation::Gelu)?,
+            activation: config.activation_or(activation_key, Activation::Gelu)?,
         }))
     }
 }

@@ -1,5 +1,6 @@
 //! DeBERTa-v2 and v3: post-norm layers whose attention also scores content against distance.
 
+use gavel_kernels::matrix::transpose;
 use serde::Deserialize;
 
 use super::{Architecture, Dimensions, EPSILONS, POSITIONS, SIZE_KEYS};
@@ -9,7 +10,6 @@ use crate::{
     graph::{
         Activation, Attention, Floats, Graph, IndexFeed, Linear, Norm, RelativePositions, Tokens,
     },
-    kernels::matrix::transpose,
 };
 
 pub(super) struct Deberta {
@@ -114,20 +114,13 @@ impl Deberta {
             even if even % 2 == 0 => {
                 return Err(config.invalid("conv_kernel_size", "it must be odd"));
             }
-            odd => Some((
-                odd,
-                Activation::from_config(config, "conv_act", Activation::Tanh)?,
-            )),
+            odd => Some((odd, config.activation_or("conv_act", Activation::Tanh)?)),
         };
         let is_relative = config.get_or("relative_attention", false)?;
         Ok(Self {
             epsilon: config.number_or("layer_norm_eps", 1e-7, EPSILONS)?,
-            activation: Activation::from_config(config, "hidden_act", Activation::Gelu)?,
-            pooler_activation: Activation::from_config(
-                config,
-                "pooler_hidden_act",
-                Activation::Gelu,
-            )?,
+            activation: config.activation_or("hidden_act", Activation::Gelu)?,
+            pooler_activation: config.activation_or("pooler_hidden_act", Activation::Gelu)?,
             has_absolute_positions: config.get_or("position_biased_input", true)?,
             position_terms: [
                 lists(config, "pos_att_type", "c2p")?,

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, fmt::Display, ops::RangeInclusive};
 
 use gavel_decision::Json;
+use gavel_kernels::Activation;
 use serde::de::DeserializeOwned;
 
 use super::{Files, missing_file, read, without_bom};
@@ -111,6 +112,19 @@ impl Config {
 
     pub fn number_or(&self, key: &str, default: f32, allowed: RangeInclusive<f32>) -> Result<f32> {
         self.within(key, self.get_or(key, default)?, allowed)
+    }
+
+    /// Reads a name that `transformers` uses.
+    pub fn activation_or(&self, key: &str, default: Activation) -> Result<Activation> {
+        Ok(match self.get::<String>(key)?.as_deref() {
+            None => default,
+            Some("gelu") => Activation::Gelu,
+            Some("gelu_new" | "gelu_pytorch_tanh") => Activation::GeluTanh,
+            Some("relu") => Activation::Relu,
+            Some("silu" | "swish") => Activation::Silu,
+            Some("tanh") => Activation::Tanh,
+            Some(other) => return Err(self.unsupported(key, other, "gelu, relu, silu and tanh")),
+        })
     }
 
     pub fn within<T: PartialOrd + Display>(

@@ -1,10 +1,9 @@
 //! Self-attention within each row, as one fused operator.
 
 use super::{
-    FloatFeed, Floats, Graph, IndexFeed, Indices, Tokens,
+    ATTENTION, DOMAIN, FloatFeed, Floats, Graph, IndexFeed, Indices, Tokens,
     proto::{Attribute, DataType},
 };
-use crate::kernels;
 
 /// DeBERTa's scores between a token's content and its distance from another.
 pub(crate) struct RelativePositions {
@@ -70,7 +69,7 @@ impl Graph {
                 attention.window.map_or(-1, |window| window as i64),
             ),
         ];
-        let [name] = self.node_in(kernels::DOMAIN, kernels::ATTENTION, &inputs, &attributes);
+        let [name] = self.node_in(DOMAIN, ATTENTION, &inputs, &attributes);
         Floats {
             name,
             width: qkv.width / 3,

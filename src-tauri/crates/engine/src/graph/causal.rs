@@ -1,10 +1,12 @@
 //! The two ways in which a decoder's token draws on those before it.
 
-use super::{DeltaShape, Floats, Graph, Heads, IndexFeed, proto::Attribute};
-use crate::{
-    checkpoint::Tensor,
-    kernels::{self, matrix::transpose},
+use gavel_kernels::matrix::transpose;
+
+use super::{
+    CAUSAL_ATTENTION, DOMAIN, DeltaShape, Floats, GATED_DELTA, Graph, Heads, IndexFeed,
+    proto::Attribute,
 };
+use crate::checkpoint::Tensor;
 
 impl Graph {
     /// `qkv` holds each token's queries, keys and values side by side. `rotation` may be narrower
@@ -16,7 +18,7 @@ impl Graph {
             ("head_width", heads.width),
         ];
         Floats {
-            name: self.along_paths(kernels::CAUSAL_ATTENTION, &[qkv, rotation], &sizes),
+            name: self.along_paths(CAUSAL_ATTENTION, &[qkv, rotation], &sizes),
             width: heads.queries * heads.width,
         }
     }
@@ -43,7 +45,7 @@ impl Graph {
         ];
         let inputs = [qkv, gates, &filter, &fading];
         Floats {
-            name: self.along_paths(kernels::GATED_DELTA, &inputs, &sizes),
+            name: self.along_paths(GATED_DELTA, &inputs, &sizes),
             width: shape.value_heads * shape.value_width,
         }
     }
@@ -59,7 +61,7 @@ impl Graph {
         names.extend(inputs.iter().map(|input| input.name.as_str()));
         let attribute = |&(name, size): &(&str, usize)| Attribute::int(name, size as i64);
         let attributes: Vec<_> = sizes.iter().map(attribute).collect();
-        let [name] = self.node_in(kernels::DOMAIN, operator, &names, &attributes);
+        let [name] = self.node_in(DOMAIN, operator, &names, &attributes);
         name
     }
 }

@@ -4,11 +4,10 @@
 
 use std::{io::Write, path::Path};
 
+use gavel_kernels::Balance;
+
 use super::proto::{self, DataType};
-use crate::{
-    error::{EngineError, Result},
-    kernels::quantise::Balance,
-};
+use crate::error::{EngineError, Result};
 
 pub(crate) struct Constants<'a> {
     file: &'a mut dyn Write,

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use gavel_kernels::matrix::{Matrix, multiply};
+
 use crate::{
     checkpoint::{Tensor, Weights},
     error::Result,
-    kernels::matrix::{Matrix, multiply},
 };
 
 /// The weights of `y = x Wᵀ + b`. The outputs may come from several tensors, one after another.

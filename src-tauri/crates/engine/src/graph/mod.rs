@@ -16,22 +16,30 @@ mod standard;
 pub(crate) use attention::{Attention, RelativePositions, frequencies};
 pub(crate) use constants::Constants;
 pub(crate) use feed::{AttentionFeed, Feed, FloatFeed, IndexFeed, Tokens};
+pub(crate) use gavel_kernels::{Activation, causal::Heads, delta::DeltaShape};
 pub(crate) use linear::Linear;
 pub(crate) use ops::Norm;
 use prost::Message;
 use proto::{Attribute, DataType, ValueInfo};
 use sha2::{Digest, Sha256};
 
-pub(crate) use crate::kernels::{activation::Activation, causal::Heads, delta::DeltaShape};
 use crate::{
     ENGINE_VERSION,
     checkpoint::Tensor,
     error::Result,
-    kernels,
     scheme::{Kernels, Scheme},
 };
 
 const ONNX_OPSET: i64 = 21;
+
+/// Gavel's own operators.
+pub(crate) const DOMAIN: &str = "gavel";
+pub(crate) const ATTENTION: &str = "RowAttention";
+pub(crate) const CAUSAL_ATTENTION: &str = "CausalAttention";
+pub(crate) const GATED_DELTA: &str = "GatedDelta";
+pub(crate) const PRODUCT: &str = "PackedProduct";
+pub(crate) const QUANTISE: &str = "RotateQuantise";
+pub(crate) const RESCALE: &str = "Rescale";
 
 /// The input that holds each token's row of the embedding table.
 pub(crate) const EMBEDDINGS: &str = "embeddings";
@@ -177,7 +185,7 @@ impl Graph {
             self.output(STATE_VECTORS, &Floats { name, width: 0 });
         }
 
-        let mut opsets = vec![("", ONNX_OPSET), (kernels::DOMAIN, 1)];
+        let mut opsets = vec![("", ONNX_OPSET), (DOMAIN, 1)];
         if self.is_standard() {
             opsets = vec![("", standard::OPSET)];
             self.spell_out_inputs();

@@ -1,26 +1,10 @@
 //! Standard ONNX operators on matrices.
 
-use super::{Floats, Graph, Indices, proto::Attribute};
+use super::{Activation, Floats, Graph, Indices, proto::Attribute};
 use crate::{
-    checkpoint::{Config, Tensor, Weights},
+    checkpoint::{Tensor, Weights},
     error::Result,
-    kernels::activation::Activation,
 };
-
-impl Activation {
-    /// Reads a name that `transformers` uses.
-    pub fn from_config(config: &Config, key: &str, default: Self) -> Result<Self> {
-        Ok(match config.get::<String>(key)?.as_deref() {
-            None => default,
-            Some("gelu") => Self::Gelu,
-            Some("gelu_new" | "gelu_pytorch_tanh") => Self::GeluTanh,
-            Some("relu") => Self::Relu,
-            Some("silu" | "swish") => Self::Silu,
-            Some("tanh") => Self::Tanh,
-            Some(other) => return Err(config.unsupported(key, other, "gelu, relu, silu and tanh")),
-        })
-    }
-}
 
 /// A layer norm's weights.
 #[derive(Clone)]

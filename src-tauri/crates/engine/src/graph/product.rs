@@ -1,20 +1,18 @@
 //! Matrix products with a checkpoint's weights, in the graph's scheme and on its kernels.
 
 use bytemuck::cast_slice;
+use gavel_kernels::{
+    Word, ZERO_POINT,
+    packed::Product,
+    portable::{Operand, quantise_weights},
+};
 
 use super::{
-    Activation, Floats, Graph, Linear,
+    Activation, DOMAIN, Floats, Graph, Linear, PRODUCT, QUANTISE, RESCALE,
     proto::{Attribute, DataType},
 };
 use crate::{
     checkpoint::Tensor,
-    kernels::{
-        self,
-        packed::Product,
-        portable::{Operand, quantise_weights},
-        quantise::ZERO_POINT,
-        tile::Word,
-    },
     scheme::{Kernels, Scheme},
 };
 
@@ -115,7 +113,7 @@ impl Graph {
         ];
         let start = self.fresh_name("start");
         let inputs = [x.name.as_str(), &start, residual];
-        let [name] = self.node_in(kernels::DOMAIN, kernels::PRODUCT, &inputs, &attributes);
+        let [name] = self.node_in(DOMAIN, PRODUCT, &inputs, &attributes);
 
         let (linear, channels) = (linear.clone(), (word == Word::Int8).then(|| self.watch(x)));
         self.defer(move |constants| {
@@ -159,12 +157,7 @@ impl Graph {
         };
         let [factors, matrix, scales] =
             ["factors", "weights", "scales"].map(|stem| self.fresh_name(stem));
-        let [codes, token_scales] = self.node_in(
-            kernels::DOMAIN,
-            kernels::QUANTISE,
-            &[&x.name, &factors],
-            &[],
-        );
+        let [codes, token_scales] = self.node_in(DOMAIN, QUANTISE, &[&x.name, &factors], &[]);
         let codes_zero = self.literal(DataType::Uint8, Vec::new(), vec![ZERO_POINT]);
         let matrix_zero = self.literal(element, Vec::new(), vec![operand.zero_point()]);
         let sums = self.node(
@@ -174,7 +167,7 @@ impl Graph {
         );
         let bias = self.vector(&linear.biases);
         let inputs = [&sums, &token_scales, &scales, &bias].map(String::as_str);
-        let [name] = self.node_in(kernels::DOMAIN, kernels::RESCALE, &inputs, &[]);
+        let [name] = self.node_in(DOMAIN, RESCALE, &inputs, &[]);
 
         let (parts, inputs, outputs) = (linear.weights.clone(), linear.inputs(), linear.outputs());
         let channels = self.watch(x);

@@ -150,7 +150,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::kernels::seeded;
+    use crate::seeded;
 
     const QWEN: Sight = Sight {
         patch: 16,

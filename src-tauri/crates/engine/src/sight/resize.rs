@@ -92,7 +92,7 @@ mod tests {
     use proptest::{array::uniform2, prelude::*};
 
     use super::*;
-    use crate::kernels::seeded;
+    use crate::seeded;
 
     proptest! {
         #![proptest_config(seeded())]

@@ -83,7 +83,7 @@ impl Decoder {
             family,
             size,
             heads,
-            activation: Activation::from_config(config, "hidden_act", Activation::Silu)?,
+            activation: config.activation_or("hidden_act", Activation::Silu)?,
             epsilon: config.number_or("rms_norm_eps", 1e-6, EPSILONS)?,
             attention_bias: config.get_or("attention_bias", false)?,
             mlp_bias: config.get_or("mlp_bias", false)?,

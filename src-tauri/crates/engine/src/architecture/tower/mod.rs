@@ -56,7 +56,7 @@ impl Body {
             feed_forward: config.count_or("intermediate_size", 3072, WIDTHS)?,
             heads: heads_of(config, heads.0, config.get_or(heads.0, heads.1)?, width)?,
             layers: config.count_or(layers.0, layers.1, 1..=256)?,
-            activation: Activation::from_config(config, "hidden_act", Activation::GeluTanh)?,
+            activation: config.activation_or("hidden_act", Activation::GeluTanh)?,
             epsilon,
         })
     }

@@ -64,7 +64,7 @@ mod tests {
     };
 
     use super::*;
-    use crate::{kernels::seeded, row::RowOutput};
+    use crate::{row::RowOutput, seeded};
 
     /// `logit` is given a label's number and its token.
     fn chances(options: Vec<Vec<u32>>, logit: impl Fn(usize, u32) -> f32) -> Vec<f32> {

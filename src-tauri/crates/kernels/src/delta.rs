@@ -1,14 +1,20 @@
-//! One head of a Gated DeltaNet layer (Yang, Kautz and Hatamizadeh, 2024), with its convolution.
+//! A Gated DeltaNet layer (Yang, Kautz and Hatamizadeh, 2024), with its convolution.
 //!
-//! The head's memory is a matrix from keys to values. Each token fades it, moves what it holds for
+//! A head's state is a matrix from keys to values. Each token fades it, moves what it holds for
 //! the token's key towards the token's value, and looks its query up in it.
 
 use std::ops::Range;
 
-use super::{activation::Activation, simd::length};
+use crate::{
+    activation::Activation,
+    isa::vectorised,
+    threads::{Columns, Threads, in_parallel},
+    tree::{Path, Segment, spans},
+    vector::length,
+};
 
 #[derive(Clone, Copy)]
-pub(crate) struct DeltaShape {
+pub struct DeltaShape {
     pub key_heads: usize,
     /// A multiple of the key heads.
     pub value_heads: usize,
@@ -39,16 +45,21 @@ impl DeltaShape {
 
 /// What the tokens so far have left in one head. Empty before the first.
 #[derive(Clone, Default)]
-pub(super) struct State {
+struct State {
     /// The inputs of the last tokens, which the convolution still reaches.
     recent: Vec<f32>,
-    memory: Vec<f32>,
+    matrix: Vec<f32>,
 }
 
-/// A layer's weights, and its inputs for a whole pass. See `Graph::gated_delta`.
-pub(super) struct Layer<'a> {
+/// What a row's earlier pieces have left in one layer: for each head, the state of each path.
+#[derive(Default)]
+pub struct RecurrentState(Vec<Path<State>>);
+
+/// A layer's weights, and its inputs for a whole pass.
+pub struct Layer<'a> {
     pub shape: DeltaShape,
     pub qkv: &'a [f32],
+    /// For each token, each head's strength and then each one's step.
     pub gates: &'a [f32],
     /// `[taps, channels]`, the oldest token's first.
     pub filter: &'a [f32],
@@ -57,9 +68,33 @@ pub(super) struct Layer<'a> {
 }
 
 impl Layer<'_> {
+    /// Writes `[tokens, value heads * value width]`, and advances `state` by the tokens.
+    pub fn run(
+        &self,
+        threads: &dyn Threads,
+        segments: &[Segment],
+        state: &mut RecurrentState,
+        output: &mut [f32],
+    ) {
+        let (heads, width, RecurrentState(paths)) =
+            (self.shape.value_heads, self.shape.value_width, state);
+        let output = Columns::new(output, heads, width);
+        paths.resize_with(heads, Path::default);
+        in_parallel(threads, paths.iter_mut().enumerate(), |(head, path)| {
+            let mut outputs = Vec::with_capacity(self.gates.len() / (2 * heads) * width);
+            for (segment, tokens) in spans(segments) {
+                vectorised(
+                    #[inline(always)]
+                    || self.advance(head, tokens, path.enter(segment), &mut outputs),
+                );
+            }
+            output.write(head, 0, &outputs);
+        });
+    }
+
     /// Appends each token's output to `outputs`.
     #[inline(always)]
-    pub fn advance(
+    fn advance(
         &self,
         head: usize,
         tokens: Range<usize>,
@@ -77,7 +112,7 @@ impl Layer<'_> {
         let mut filter = Vec::new();
         (0..shape.taps).for_each(|tap| take_own(self.filter, tap, &mut filter));
         state.recent.resize((shape.taps - 1) * own, 0.0);
-        state.memory.resize(key_width * value_width, 0.0);
+        state.matrix.resize(key_width * value_width, 0.0);
 
         let (mut mixed, mut change) = (vec![0.0; own], vec![0.0; value_width]);
         for token in tokens {
@@ -97,7 +132,7 @@ impl Layer<'_> {
             let (kept, strength) = self.gates_of(head, token);
 
             change.fill(0.0);
-            for (line, &part) in state.memory.chunks_exact(value_width).zip(&*key) {
+            for (line, &part) in state.matrix.chunks_exact(value_width).zip(&*key) {
                 (change.iter_mut().zip(line)).for_each(|(held, cell)| *held += part * cell);
             }
             for (held, wanted) in change.iter_mut().zip(&*value) {
@@ -105,7 +140,7 @@ impl Layer<'_> {
             }
             let start = outputs.len();
             outputs.resize(start + value_width, 0.0);
-            let lines = state.memory.chunks_exact_mut(value_width);
+            let lines = state.matrix.chunks_exact_mut(value_width);
             for (line, (&key_part, &query_part)) in lines.zip(key.iter().zip(&*query)) {
                 for ((cell, change), sum) in line.iter_mut().zip(&change).zip(&mut outputs[start..])
                 {
@@ -116,14 +151,14 @@ impl Layer<'_> {
         }
     }
 
-    /// The share of the memory that outlasts a token, and how strongly the token writes.
+    /// The share of the state that outlasts a token, and how strongly the token writes.
     #[inline(always)]
     fn gates_of(&self, head: usize, token: usize) -> (f32, f32) {
         let heads = self.shape.value_heads;
         let gates = &self.gates[2 * heads * token..];
         let step = gates[heads + head] + self.fading[heads + head];
         let softplus = step.max(0.0) + (-step.abs()).exp().ln_1p();
-        // The cut keeps subnormal numbers, which are slow, out of the memory.
+        // The cut keeps subnormal numbers, which are slow, out of the state.
         let kept = (-self.fading[head].exp() * softplus).max(-40.0).exp();
         (kept, 1.0 / (1.0 + (-gates[head]).exp()))
     }

@@ -2,10 +2,10 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 
-use super::simd::exp_of_negative;
+use crate::vector::exp_of_negative;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Activation {
+pub enum Activation {
     /// The exact form, with `erf`.
     Gelu,
     GeluTanh,
@@ -24,7 +24,7 @@ impl Activation {
     ];
 
     #[inline(always)]
-    pub(super) fn apply(self, values: &mut [f32]) {
+    pub(crate) fn apply(self, values: &mut [f32]) {
         const TANH_SLOPE: f32 = 2.0 * FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
         match self {
             Self::Gelu => each(values, |x| x * normal_share(x)),

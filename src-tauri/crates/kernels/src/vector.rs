@@ -2,49 +2,9 @@
 
 const LANES: usize = 16;
 
-/// Runs `work` compiled for the widest vectors that this CPU has. Only code inlined into `work`
-/// gains, hence the `#[inline(always)]` on it and on what it calls.
-#[inline(always)]
-pub(super) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
-    {
-        #[target_feature(enable = "avx512f,avx512bw")]
-        fn avx512<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
-        #[target_feature(enable = "avx2")]
-        fn avx2<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
-        if is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw") {
-            // SAFETY: the CPU has the features, as just checked.
-            return unsafe { avx512(work) };
-        }
-        if is_x86_feature_detected!("avx2") {
-            // SAFETY: likewise.
-            return unsafe { avx2(work) };
-        }
-    }
-    work()
-}
-
 /// Starts on a cache line. A vector that straddles two is slow to read back after it is written.
 #[repr(align(64))]
-pub(super) struct Aligned<T>(pub T);
-
-/// Starts fetching `length` values into the cache. The address need not be valid.
-#[inline(always)]
-pub(super) fn prefetch(start: *const f32, length: usize) {
-    for at in (0..length).step_by(LANES) {
-        let _line = start.wrapping_add(at).cast::<i8>();
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 CPU has the instruction, and it reads nothing.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T1>(_line);
-        }
-    }
-}
+pub(crate) struct Aligned<T>(pub T);
 
 /// Folds in independent lanes, which a compiler may not do to floats by itself.
 #[inline(always)]
@@ -73,7 +33,7 @@ fn larger(a: f32, b: f32) -> f32 {
 
 /// The largest absolute value, or NaN if there is one.
 #[inline(always)]
-pub(super) fn largest_magnitude(values: &[f32]) -> f32 {
+pub(crate) fn largest_magnitude(values: &[f32]) -> f32 {
     // Without their signs, floats sort as their bits do, with NaN last.
     f32::from_bits(
         values
@@ -84,7 +44,7 @@ pub(super) fn largest_magnitude(values: &[f32]) -> f32 {
 
 /// The Euclidean length.
 #[inline(always)]
-pub(super) fn length(values: &[f32]) -> f32 {
+pub(crate) fn length(values: &[f32]) -> f32 {
     let (chunks, rest) = values.as_chunks::<LANES>();
     let mut lanes = [0.0; LANES];
     for chunk in chunks {
@@ -97,11 +57,11 @@ pub(super) fn length(values: &[f32]) -> f32 {
 }
 
 /// Adding this to a small number leaves the nearest integer in the sum's lowest bits.
-pub(super) const ROUNDER: f32 = 12_582_912.0;
+pub(crate) const ROUNDER: f32 = 12_582_912.0;
 
 /// `e^x` for `x <= 0`, to a few units in the last place, and exactly 0 below -60.
 #[inline(always)]
-pub(super) fn exp_of_negative(x: f32) -> f32 {
+pub(crate) fn exp_of_negative(x: f32) -> f32 {
     // ln 2 in two parts, the first short enough that its multiples are exact.
     const LN_2_HIGH: f32 = 355.0 / 512.0;
     const LN_2_LOW: f32 = -2.121_944_4e-4;
@@ -133,18 +93,18 @@ pub(super) fn exp_of_negative(x: f32) -> f32 {
 
 /// Turns scores into softmax weights, save for the division by their sum, which it returns.
 #[inline(always)]
-pub(super) fn exponentiate(scores: &mut [f32]) -> f32 {
+pub(crate) fn exponentiate(scores: &mut [f32]) -> f32 {
     exponentiate_from(largest(scores), scores)
 }
 
 #[inline(always)]
-pub(super) fn largest(values: &[f32]) -> f32 {
+pub(crate) fn largest(values: &[f32]) -> f32 {
     reduce(values, f32::MIN, larger)
 }
 
 /// As [`exponentiate`], where `top` is no less than any score.
 #[inline(always)]
-pub(super) fn exponentiate_from(top: f32, scores: &mut [f32]) -> f32 {
+pub(crate) fn exponentiate_from(top: f32, scores: &mut [f32]) -> f32 {
     for score in scores.iter_mut() {
         *score = exp_of_negative(*score - top);
     }
@@ -154,7 +114,7 @@ pub(super) fn exponentiate_from(top: f32, scores: &mut [f32]) -> f32 {
 /// Turns each value of the first half with its partner in the second. `rotation` holds their
 /// cosines, and then their sines.
 #[inline(always)]
-pub(super) fn rotate(vector: &mut [f32], rotation: &[f32]) {
+pub(crate) fn rotate(vector: &mut [f32], rotation: &[f32]) {
     let (cosines, sines) = rotation.split_at(rotation.len() / 2);
     let (firsts, seconds) = vector.split_at_mut(cosines.len());
     for ((x, y), (cos, sin)) in firsts

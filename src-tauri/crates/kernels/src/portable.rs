@@ -1,13 +1,14 @@
-//! The steps around ONNX Runtime's own int8 product, for CPUs without a fast [`tile`](super::tile).
+//! The steps around a library's int8 product, for CPUs without a tile kernel.
 
-use super::{
+use crate::{
+    isa::vectorised,
     quantise::{Balance, Rounder, ZERO_POINT},
-    simd::vectorised,
+    threads::{TOKENS_PER_JOB, Threads, in_parallel},
 };
 
 /// How weights are stored. Inputs are always unsigned, and both kinds give the same sums.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Operand {
+pub enum Operand {
     Signed,
     Unsigned,
 }
@@ -33,8 +34,23 @@ impl Operand {
     }
 }
 
-/// Writes each row's codes, and the scale that undoes them.
-pub(super) fn quantise_rows(
+/// Writes each row's codes, and the scale that undoes them. `factors` is [`Balance::inputs`].
+pub fn quantise(
+    threads: &dyn Threads,
+    values: &[f32],
+    factors: &[f32],
+    codes: &mut [u8],
+    scales: &mut [f32],
+) {
+    let size = TOKENS_PER_JOB * factors.len();
+    let jobs =
+        (values.chunks(size).zip(codes.chunks_mut(size))).zip(scales.chunks_mut(TOKENS_PER_JOB));
+    in_parallel(threads, jobs, |((values, codes), scales)| {
+        quantise_rows(values, factors, ZERO_POINT, codes, scales);
+    });
+}
+
+fn quantise_rows(
     values: &[f32],
     factors: &[f32],
     zero_point: u8,
@@ -56,7 +72,22 @@ pub(super) fn quantise_rows(
 }
 
 /// Turns rows of integer sums back into real numbers, and adds the bias.
-pub(super) fn rescale_rows(
+pub fn rescale(
+    threads: &dyn Threads,
+    sums: &[i32],
+    [token_scales, output_scales]: [&[f32]; 2],
+    bias: &[f32],
+    values: &mut [f32],
+) {
+    let size = TOKENS_PER_JOB * output_scales.len();
+    let jobs =
+        (sums.chunks(size).zip(token_scales.chunks(TOKENS_PER_JOB))).zip(values.chunks_mut(size));
+    in_parallel(threads, jobs, |((sums, token_scales), values)| {
+        rescale_rows(sums, token_scales, output_scales, bias, values);
+    });
+}
+
+fn rescale_rows(
     sums: &[i32],
     token_scales: &[f32],
     output_scales: &[f32],
@@ -78,18 +109,14 @@ pub(super) fn rescale_rows(
     );
 }
 
-pub(crate) struct QuantisedWeights {
+pub struct QuantisedWeights {
     /// `[inputs, outputs]`.
     pub codes: Vec<u8>,
     pub scales: Vec<f32>,
 }
 
 /// `weights` is `[outputs, inputs]`, as checkpoints store it.
-pub(crate) fn quantise_weights(
-    weights: &[f32],
-    balance: &Balance,
-    operand: Operand,
-) -> QuantisedWeights {
+pub fn quantise_weights(weights: &[f32], balance: &Balance, operand: Operand) -> QuantisedWeights {
     /// Outputs quantised at a time, few enough that transposing them stays in the cache.
     const STRIP: usize = 16;
     let inputs = balance.weights.len();

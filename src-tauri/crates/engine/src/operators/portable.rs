@@ -1,5 +1,6 @@
 //! The operators before and after `MatMulInteger`.
 
+use gavel_kernels::portable;
 use ort::{
     Result,
     operator::{
@@ -8,12 +9,8 @@ use ort::{
     value::TensorElementType::{Float32, Int32, Uint8},
 };
 
-use super::{Inputs, TOKENS_PER_JOB, allocate, in_parallel};
-use crate::kernels::{
-    QUANTISE, RESCALE,
-    portable::{quantise_rows, rescale_rows},
-    quantise::ZERO_POINT,
-};
+use super::{Inputs, Pool, allocate};
+use crate::graph::{QUANTISE, RESCALE};
 
 /// `[tokens, width]` and its balancing factors, to its codes and a scale per token.
 pub(super) struct RotateQuantise;
@@ -44,23 +41,12 @@ fn quantise(context: &ComputeContext) -> Result<()> {
     let (width, tokens) = (factors.len(), values.len() / factors.len());
     let mut codes = allocate(context, 0, [tokens, width])?;
     let mut scales = allocate(context, 1, [tokens, 1])?;
-    let jobs = values
-        .chunks(TOKENS_PER_JOB * width)
-        .zip(
-            codes
-                .try_extract_tensor_mut()?
-                .1
-                .chunks_mut(TOKENS_PER_JOB * width),
-        )
-        .zip(
-            scales
-                .try_extract_tensor_mut()?
-                .1
-                .chunks_mut(TOKENS_PER_JOB),
-        );
-    in_parallel(context, jobs, |((values, codes), scales)| {
-        quantise_rows(values, factors, ZERO_POINT, codes, scales);
-    })
+    let (codes, scales) = (
+        codes.try_extract_tensor_mut()?.1,
+        scales.try_extract_tensor_mut()?.1,
+    );
+    portable::quantise(&Pool(context), values, factors, codes, scales);
+    Ok(())
 }
 
 /// Integer sums, a scale per token, a scale per output and perhaps a bias, to `[tokens, outputs]`.
@@ -91,22 +77,16 @@ impl Operator for Rescale {
 
 fn rescale(context: &ComputeContext) -> Result<()> {
     let inputs = Inputs::of(context)?;
-    let (sums, token_scales) = (inputs.required(0)?, inputs.required(1)?);
-    let output_scales = inputs.required(2)?;
+    let (sums, token_scales) = (inputs.required(0)?, inputs.required::<f32>(1)?);
+    let output_scales = inputs.required::<f32>(2)?;
     let width = output_scales.len();
     let no_bias = vec![0.0; width];
     let bias = inputs.optional(3)?.unwrap_or(&no_bias);
     let mut output = allocate(context, 0, [token_scales.len(), width])?;
-    let jobs = sums
-        .chunks(TOKENS_PER_JOB * width)
-        .zip(token_scales.chunks(TOKENS_PER_JOB))
-        .zip(
-            output
-                .try_extract_tensor_mut()?
-                .1
-                .chunks_mut(TOKENS_PER_JOB * width),
-        );
-    in_parallel(context, jobs, |((sums, token_scales), values)| {
-        rescale_rows(sums, token_scales, output_scales, bias, values);
-    })
+    let (scales, values) = (
+        [token_scales, output_scales],
+        output.try_extract_tensor_mut()?.1,
+    );
+    portable::rescale(&Pool(context), sums, scales, bias, values);
+    Ok(())
 }

@@ -5,10 +5,10 @@
 //! the factor that its weights grow by. Then both are turned by the same orthogonal matrix, which
 //! spreads each channel over 64.
 
-use super::simd::{Aligned, ROUNDER, largest_magnitude, length};
+use crate::vector::{Aligned, ROUNDER, largest_magnitude, length};
 
 /// The unsigned code of 0.
-pub(crate) const ZERO_POINT: u8 = 128;
+pub const ZERO_POINT: u8 = 128;
 const LARGEST_CODE: f32 = 127.0;
 /// The dot product of two 16-bit vectors no longer than this fits in 32 bits.
 const LONGEST_WIDE_VECTOR: f32 = 46_000.0;
@@ -111,7 +111,7 @@ fn inverse_of(scale: f32) -> f32 {
 }
 
 /// What each channel's inputs and weights are multiplied by.
-pub(crate) struct Balance {
+pub struct Balance {
     pub inputs: Vec<f32>,
     pub weights: Vec<f32>,
 }
@@ -166,7 +166,7 @@ mod tests {
     use proptest::{collection::vec, prelude::*};
 
     use super::*;
-    use crate::kernels::seeded;
+    use crate::seeded;
 
     fn dot(a: &[f32], b: &[f32]) -> f32 {
         a.iter().zip(b).map(|(a, b)| a * b).sum()

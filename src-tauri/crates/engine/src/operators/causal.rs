@@ -1,4 +1,4 @@
-//! The operators of [`crate::kernels::causal`] and [`crate::kernels::delta`].
+//! The operators of [`gavel_kernels::causal`] and [`gavel_kernels::delta`].
 
 use std::{
     collections::HashMap,
@@ -9,6 +9,11 @@ use std::{
     },
 };
 
+use gavel_kernels::{
+    causal::{self, Heads, KvCache},
+    delta::{self, DeltaShape, RecurrentState},
+    tree::Segment,
+};
 use ort::{
     Result,
     operator::{
@@ -17,22 +22,14 @@ use ort::{
     value::TensorElementType::{Float32, Int64},
 };
 
-use super::{Columns, Inputs, allocate, count, in_parallel, lock, present};
-use crate::{
-    kernels::{
-        CAUSAL_ATTENTION, GATED_DELTA,
-        causal::{self, BLOCK, Heads, Memory},
-        delta::{self, DeltaShape},
-        simd::vectorised,
-    },
-    tree::{Path, Segment, spans},
-};
+use super::{Inputs, Pool, allocate, count, lock, present};
+use crate::graph::{CAUSAL_ATTENTION, GATED_DELTA};
 
 /// What the earlier pieces of one row have left in each node: its KV cache, or its recurrent state.
 #[derive(Default)]
 pub(crate) struct DecoderCache {
-    keys_and_values: HashMap<usize, Vec<Path<Vec<Arc<Memory>>>>>,
-    recurrent: HashMap<usize, Vec<Path<delta::State>>>,
+    keys_and_values: HashMap<usize, KvCache>,
+    recurrent: HashMap<usize, RecurrentState>,
 }
 
 /// Where a session's operators find the cache of the row that is running.
@@ -123,11 +120,7 @@ impl Operator for GatedDelta {
     }
 }
 
-fn attend(
-    context: &ComputeContext,
-    heads: Heads,
-    paths: &mut Vec<Path<Vec<Arc<Memory>>>>,
-) -> Result<()> {
+fn attend(context: &ComputeContext, heads: Heads, cache: &mut KvCache) -> Result<()> {
     let inputs = Inputs::of(context)?;
     let pass = Pass::of(&inputs)?;
     let rotation: &[f32] = inputs.required(2)?;
@@ -138,50 +131,18 @@ fn attend(
         rotary_width: rotation.len() / pass.tokens,
     };
 
-    // For each key head, what each segment sees.
-    let mut visible = vec![Vec::new(); heads.keys];
-    paths.resize_with(heads.keys, Path::default);
-    let jobs = paths.iter_mut().zip(&mut visible).enumerate();
-    in_parallel(context, jobs, |(key_head, (path, visible))| {
-        for (segment, tokens) in spans(&pass.segments) {
-            let memories = path.enter(segment);
-            memories.push(Arc::new(vectorised(
-                #[inline(always)]
-                || layer.remember(key_head, tokens),
-            )));
-            visible.push(memories.clone());
-        }
-    })?;
-    pass.forget(paths);
-
     let mut output = allocate(context, 0, [pass.tokens, heads.queries * heads.width])?;
-    let output = Columns::new(
+    layer.run(
+        &Pool(context),
+        &pass.segments,
+        cache,
         output.try_extract_tensor_mut()?.1,
-        heads.queries,
-        heads.width,
     );
-    let blocks = spans(&pass.segments)
-        .enumerate()
-        .flat_map(|(at, (_, own))| {
-            let starts = own.clone().step_by(BLOCK);
-            starts.map(move |start| (at, start - own.start, start..own.end.min(start + BLOCK)))
-        });
-    let jobs = blocks.flat_map(|block| (0..heads.queries).map(move |head| (head, block.clone())));
-    in_parallel(context, jobs, |(head, (segment, earlier, block))| {
-        let (first, path) = (block.start, &visible[head / (heads.queries / heads.keys)]);
-        let attended = vectorised(
-            #[inline(always)]
-            || layer.attend(head, block, &path[segment], earlier),
-        );
-        output.write(head, first, &attended);
-    })
+    pass.forget(cache);
+    Ok(())
 }
 
-fn recall(
-    context: &ComputeContext,
-    shape: DeltaShape,
-    paths: &mut Vec<Path<delta::State>>,
-) -> Result<()> {
+fn recall(context: &ComputeContext, shape: DeltaShape, state: &mut RecurrentState) -> Result<()> {
     let inputs = Inputs::of(context)?;
     let pass = Pass::of(&inputs)?;
     let layer = delta::Layer {
@@ -193,19 +154,13 @@ fn recall(
     };
     let (heads, width) = (shape.value_heads, shape.value_width);
     let mut output = allocate(context, 0, [pass.tokens, heads * width])?;
-    let output = Columns::new(output.try_extract_tensor_mut()?.1, heads, width);
-    paths.resize_with(heads, Path::default);
-    in_parallel(context, paths.iter_mut().enumerate(), |(head, path)| {
-        let mut outputs = Vec::with_capacity(pass.tokens * width);
-        for (segment, tokens) in spans(&pass.segments) {
-            vectorised(
-                #[inline(always)]
-                || layer.advance(head, tokens, path.enter(segment), &mut outputs),
-            );
-        }
-        output.write(head, 0, &outputs);
-    })?;
-    pass.forget(paths);
+    layer.run(
+        &Pool(context),
+        &pass.segments,
+        state,
+        output.try_extract_tensor_mut()?.1,
+    );
+    pass.forget(state);
     Ok(())
 }
 
@@ -233,9 +188,9 @@ impl Pass {
     }
 
     /// Nothing of a request stays once its row has ended.
-    fn forget<State>(&self, paths: &mut Vec<Path<State>>) {
+    fn forget(&self, cache: &mut impl Default) {
         if !self.goes_on {
-            paths.clear();
+            mem::take(cache);
         }
     }
 }

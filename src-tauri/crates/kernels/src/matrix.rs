@@ -1,15 +1,18 @@
-//! Small fp32 products, on [`Tile`]s where those are fast and on `matrixmultiply` elsewhere.
+//! Small fp32 products, on tiles where those are fast and on `matrixmultiply` elsewhere.
 
 use std::ops::Range;
 
 use bytemuck::cast_slice;
 
-use super::simd::Aligned;
-use super::tile::{self, COLUMNS, ROWS, Tile, Word};
+use crate::{
+    isa::has_tile_kernel,
+    tile::{COLUMNS, ROWS, Tile, Word},
+    vector::Aligned,
+};
 
 /// A view of a matrix. Every element that it names lies within `data`.
 #[derive(Clone, Copy)]
-pub(crate) struct Matrix<'a> {
+pub struct Matrix<'a> {
     data: &'a [f32],
     rows: usize,
     columns: usize,
@@ -57,7 +60,7 @@ impl<'a> Matrix<'a> {
 }
 
 /// The matrix `values`, column after column.
-pub(crate) fn transpose(values: &[f32], columns: usize) -> Vec<f32> {
+pub fn transpose(values: &[f32], columns: usize) -> Vec<f32> {
     /// Rows moved at a time, few enough to stay in the cache.
     const STRIP: usize = 16;
     let rows = values.len() / columns;
@@ -77,10 +80,10 @@ pub(crate) fn transpose(values: &[f32], columns: usize) -> Vec<f32> {
 
 /// Replaces `product` with `a b`, row after row. It is quickest when `b` is stored by rows.
 #[inline(always)]
-pub(crate) fn multiply(a: Matrix, b: Matrix, product: &mut Vec<f32>) {
+pub fn multiply(a: Matrix, b: Matrix, product: &mut Vec<f32>) {
     assert_eq!(a.columns, b.rows, "the shapes agree");
     product.resize(a.rows * b.columns, 0.0);
-    if b.column_stride == 1 && tile::is_fast() {
+    if b.column_stride == 1 && has_tile_kernel() {
         return multiply_by_tiles(a, b, product);
     }
     // SAFETY: both views stay within their data, and `product` has just been sized.

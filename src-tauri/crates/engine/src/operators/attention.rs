@@ -1,5 +1,6 @@
-//! The operator of [`crate::kernels::attention`].
+//! The operator of [`gavel_kernels::attention`].
 
+use gavel_kernels::attention::{Layer, Relative};
 use ort::{
     Result,
     operator::{
@@ -8,11 +9,8 @@ use ort::{
     value::TensorElementType::{Float32, Int64},
 };
 
-use super::{Columns, Inputs, allocate, in_parallel, present};
-use crate::kernels::{
-    ATTENTION,
-    attention::{Layer, Relative},
-};
+use super::{Inputs, Pool, allocate, present};
+use crate::graph::ATTENTION;
 
 /// Inputs in the order that `Graph::attention` gives them; the output is `[queries, width]`.
 pub(super) struct RowAttention;
@@ -79,13 +77,11 @@ fn attend(context: &ComputeContext, heads: usize, scale: f32, reach: i64) -> Res
     };
 
     let mut output = allocate(context, 0, [queries.len(), width])?;
-    let output = Columns::new(output.try_extract_tensor_mut()?.1, heads, head_width);
-    let rows = starts.windows(2).map(|bounds| bounds[0]..bounds[1]);
-    let jobs = rows.flat_map(|row| (0..heads).map(move |head| (row.clone(), head)));
-    in_parallel(context, jobs, |(row, head)| {
-        let [first, end] =
-            [row.start, row.end].map(|edge| queries.partition_point(|&at| at < edge));
-        let attended = layer.attend(head, row, &queries[first..end]);
-        output.write(head, first, &attended);
-    })
+    layer.run(
+        &Pool(context),
+        &starts,
+        &queries,
+        output.try_extract_tensor_mut()?.1,
+    );
+    Ok(())
 }

@@ -2,16 +2,19 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{
+use crate::{
+    isa::vectorised,
     matrix::{Matrix, multiply, transpose},
-    simd::{exponentiate_from, largest, rotate},
+    threads::{Columns, Threads, in_parallel},
+    tree::{Path, Segment, spans},
+    vector::{exponentiate_from, largest, rotate},
 };
 
 /// Queries scored at a time.
-pub(super) const BLOCK: usize = 48;
+const BLOCK: usize = 48;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Heads {
+pub struct Heads {
     pub queries: usize,
     /// Each serves an equal share of the query heads.
     pub keys: usize,
@@ -19,29 +22,76 @@ pub(crate) struct Heads {
 }
 
 /// One segment's keys, each as a column, and its values, for one head.
-pub(super) struct Memory {
+struct KvBlock {
     keys: Vec<f32>,
     values: Vec<f32>,
 }
 
-/// A layer's inputs for a whole pass. See `Graph::causal_attention`.
-pub(super) struct Layer<'a> {
+/// The keys and values of a row's earlier pieces in one layer: for each key head, those of each path.
+#[derive(Default)]
+pub struct KvCache(Vec<Path<Vec<Arc<KvBlock>>>>);
+
+/// A layer's inputs for a whole pass.
+pub struct Layer<'a> {
     pub heads: Heads,
+    /// Each token's queries, keys and values, side by side.
     pub qkv: &'a [f32],
+    /// For each token, the cosines and then the sines of a head's first `rotary_width` channels.
     pub rotation: &'a [f32],
     pub rotary_width: usize,
 }
 
 impl Layer<'_> {
+    /// Writes `[tokens, query heads * width]`, and adds the tokens to `cache`.
+    pub fn run(
+        &self,
+        threads: &dyn Threads,
+        segments: &[Segment],
+        cache: &mut KvCache,
+        output: &mut [f32],
+    ) {
+        let (heads, KvCache(paths)) = (self.heads, cache);
+        // For each key head, what each segment sees.
+        let mut visible = vec![Vec::new(); heads.keys];
+        paths.resize_with(heads.keys, Path::default);
+        let jobs = paths.iter_mut().zip(&mut visible).enumerate();
+        in_parallel(threads, jobs, |(key_head, (path, visible))| {
+            for (segment, tokens) in spans(segments) {
+                let blocks = path.enter(segment);
+                blocks.push(Arc::new(vectorised(
+                    #[inline(always)]
+                    || self.keys_and_values(key_head, tokens),
+                )));
+                visible.push(blocks.clone());
+            }
+        });
+
+        let output = Columns::new(output, heads.queries, heads.width);
+        let blocks = spans(segments).enumerate().flat_map(|(at, (_, own))| {
+            let starts = own.clone().step_by(BLOCK);
+            starts.map(move |start| (at, start - own.start, start..own.end.min(start + BLOCK)))
+        });
+        let jobs =
+            blocks.flat_map(|block| (0..heads.queries).map(move |head| (head, block.clone())));
+        in_parallel(threads, jobs, |(head, (segment, earlier, block))| {
+            let (first, path) = (block.start, &visible[head / (heads.queries / heads.keys)]);
+            let attended = vectorised(
+                #[inline(always)]
+                || self.attend(head, block, &path[segment], earlier),
+            );
+            output.write(head, first, &attended);
+        });
+    }
+
     #[inline(always)]
-    pub fn remember(&self, key_head: usize, tokens: Range<usize>) -> Memory {
+    fn keys_and_values(&self, key_head: usize, tokens: Range<usize>) -> KvBlock {
         let Heads {
             queries,
             keys,
             width,
         } = self.heads;
         let own_keys = self.vectors(queries + key_head, tokens.clone(), true);
-        Memory {
+        KvBlock {
             keys: transpose(&own_keys, width),
             values: self.vectors(queries + keys + key_head, tokens, false),
         }
@@ -50,11 +100,11 @@ impl Layer<'_> {
     /// `[block, width]`. The last of `path` is the block's own segment, of which `earlier` tokens
     /// precede it.
     #[inline(always)]
-    pub fn attend(
+    fn attend(
         &self,
         head: usize,
         block: Range<usize>,
-        path: &[Arc<Memory>],
+        path: &[Arc<KvBlock>],
         earlier: usize,
     ) -> Vec<f32> {
         let width = self.heads.width;
@@ -66,14 +116,14 @@ impl Layer<'_> {
         let (mut tops, mut totals) = ([f32::MIN; BLOCK], [0.0; BLOCK]);
         let mut output = vec![0.0; queries.len()];
         let (mut scores, mut mixed) = (Vec::new(), Vec::new());
-        for (index, memory) in path.iter().enumerate() {
-            let (is_own, length) = (index + 1 == path.len(), memory.values.len() / width);
+        for (index, cached) in path.iter().enumerate() {
+            let (is_own, length) = (index + 1 == path.len(), cached.values.len() / width);
             let seen = if is_own {
                 earlier + block.len()
             } else {
                 length
             };
-            let keys = Matrix::new(&memory.keys, length).columns(0..seen);
+            let keys = Matrix::new(&cached.keys, length).columns(0..seen);
             multiply(Matrix::new(&queries, width), keys, &mut scores);
             let lines = scores
                 .chunks_exact_mut(seen)
@@ -88,7 +138,7 @@ impl Layer<'_> {
                 totals[query] = totals[query] * kept + exponentiate_from(top, line);
                 tops[query] = top;
             }
-            let values = Matrix::new(&memory.values, width).rows(0..seen);
+            let values = Matrix::new(&cached.values, width).rows(0..seen);
             multiply(Matrix::new(&scores, seen), values, &mut mixed);
             (output.iter_mut().zip(&mixed)).for_each(|(sum, more)| *sum += more);
         }

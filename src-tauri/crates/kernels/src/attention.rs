@@ -1,31 +1,40 @@
-//! Attention for one head of one row. There is no padding and no mask tensor, scores exist for one
+//! Attention within each row of a pass. There is no padding and no mask tensor, scores exist for one
 //! block of queries at a time, and keys outside a window are never multiplied.
 
 use std::ops::Range;
 
-use super::{
+use crate::{
+    isa::vectorised,
     matrix::{Matrix, multiply, transpose},
-    simd::{exponentiate, rotate, vectorised},
+    threads::{Columns, Threads, in_parallel},
+    vector::{exponentiate, rotate},
 };
 
 /// Queries scored at a time. A windowed block multiplies this many keys more than one query needs.
 const BLOCK: usize = 48;
 
-/// A layer's settings, and its inputs for a whole pass. See `graph::Attention`.
-pub(super) struct Layer<'a> {
+/// A layer's settings, and its inputs for a whole pass.
+pub struct Layer<'a> {
     pub heads: usize,
     pub head_width: usize,
     pub scale: f32,
+    /// Each token's query, key and value, side by side.
     pub qkv: &'a [f32],
     /// The reach, and each token's position.
     pub window: Option<(i64, &'a [i64])>,
+    /// Tokens of different groups do not see one another, unless one is of group 0.
     pub groups: Option<&'a [i64]>,
+    /// For each token, its cosines and then its sines.
     pub rotation: Option<&'a [f32]>,
     pub relative: Option<Relative<'a>>,
 }
 
-pub(super) struct Relative<'a> {
+/// DeBERTa's scores between a token's content and its distance from another.
+pub struct Relative<'a> {
+    /// For each distance (query minus key, with 0 in the middle), its column in the tables below.
+    /// The columns must not fall as the distance grows.
     pub buckets: &'a [i64],
+    /// `[width, buckets]`, scored against the content queries; and likewise against the keys.
     pub keys: Option<&'a [f32]>,
     pub queries: Option<&'a [f32]>,
 }
@@ -39,16 +48,32 @@ enum Part {
 }
 
 impl Layer<'_> {
-    /// The output `[queries, head_width]`. `row` and the ascending `queries` index the pass's tokens.
-    pub fn attend(&self, head: usize, row: Range<usize>, queries: &[usize]) -> Vec<f32> {
-        vectorised(
-            #[inline(always)]
-            || self.attend_inlined(head, row, queries),
-        )
+    /// Writes `[queries, width]`. `starts` has each row's first token, and then the end of the last.
+    /// The ascending `queries` are the tokens that get an output.
+    pub fn run(
+        &self,
+        threads: &dyn Threads,
+        starts: &[usize],
+        queries: &[usize],
+        output: &mut [f32],
+    ) {
+        let output = Columns::new(output, self.heads, self.head_width);
+        let rows = starts.windows(2).map(|bounds| bounds[0]..bounds[1]);
+        let jobs = rows.flat_map(|row| (0..self.heads).map(move |head| (row.clone(), head)));
+        in_parallel(threads, jobs, |(row, head)| {
+            let [first, end] =
+                [row.start, row.end].map(|edge| queries.partition_point(|&at| at < edge));
+            let attended = vectorised(
+                #[inline(always)]
+                || self.attend(head, row, &queries[first..end]),
+            );
+            output.write(head, first, &attended);
+        });
     }
 
+    /// `[queries, head_width]`, for one head of one row.
     #[inline(always)]
-    fn attend_inlined(&self, head: usize, row: Range<usize>, queries: &[usize]) -> Vec<f32> {
+    fn attend(&self, head: usize, row: Range<usize>, queries: &[usize]) -> Vec<f32> {
         let width = self.head_width;
         let query_vectors = self.vectors(Part::Query, head, queries.iter().copied());
         let key_vectors = transpose(&self.vectors(Part::Key, head, row.clone()), width);

@@ -1,4 +1,4 @@
-//! A product with weights that are laid out for [`tile`](super::tile), and what follows it, in one go.
+//! A product with weights that are laid out for tiles, and what follows it, in one go.
 //!
 //! The weights are words: the inputs' balancing factors, and then a *panel* for every 64 outputs. A
 //! panel holds three lines (what the inputs' zero point adds to each sum, the scales, the biases),
@@ -8,11 +8,13 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::{
+use crate::{
     activation::Activation,
+    isa::{prefetch, vectorised},
     quantise::{Balance, Rounder, ZERO_POINT},
-    simd::{Aligned, vectorised},
+    threads::{TOKENS_PER_JOB, Threads, in_parallel},
     tile::{COLUMNS, ROWS, Tile, Word},
+    vector::Aligned,
 };
 
 const HEADER_LINES: usize = 3;
@@ -20,7 +22,7 @@ const HEADER_LINES: usize = 3;
 const BLOCK_WORDS: usize = 100_000;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Product {
+pub struct Product {
     pub word: Word,
     pub inputs: usize,
     /// After any gate.
@@ -30,24 +32,31 @@ pub(crate) struct Product {
     pub is_gated: bool,
 }
 
+/// Room for a product's rounded inputs and their scales, which the next product may use again.
+#[derive(Default)]
+pub struct Scratch {
+    words: Vec<u32>,
+    scales: Vec<f32>,
+}
+
 /// A pass's inputs, as words.
-pub(super) struct Tokens<'a> {
-    pub words: &'a [u32],
+struct Tokens<'a> {
+    words: &'a [u32],
     /// Empty for [`Word::Float`].
-    pub scales: &'a [f32],
+    scales: &'a [f32],
 }
 
 impl Product {
-    pub(super) fn depth(&self) -> usize {
+    fn depth(&self) -> usize {
         self.word.count(self.inputs)
     }
 
-    pub(super) fn panels(&self) -> usize {
+    fn panels(&self) -> usize {
         self.outputs.div_ceil(self.panel_outputs())
     }
 
     /// A gated panel has each output's two columns, half a panel apart.
-    pub(super) fn panel_outputs(&self) -> usize {
+    fn panel_outputs(&self) -> usize {
         COLUMNS >> usize::from(self.is_gated)
     }
 
@@ -92,6 +101,76 @@ impl Product {
         packed
     }
 
+    /// Writes `[tokens, outputs]`: the product of `rows` with the `packed` weights, plus any residual.
+    pub fn run(
+        &self,
+        threads: &dyn Threads,
+        packed: &[u32],
+        (rows, residual): (&[f32], Option<&[f32]>),
+        scratch: &mut Scratch,
+        output: &mut [f32],
+    ) {
+        let (count, Scratch { words, scales }) = (rows.len() / self.inputs, scratch);
+        let tokens = if self.word == Word::Float {
+            Tokens {
+                words: cast_slice(rows),
+                scales: &[],
+            }
+        } else {
+            words.resize(words.len().max(count * self.depth()), 0);
+            scales.resize(count, 0.0);
+            let jobs = (rows.chunks(TOKENS_PER_JOB * self.inputs))
+                .zip(words.chunks_mut(TOKENS_PER_JOB * self.depth()))
+                .zip(scales.chunks_mut(TOKENS_PER_JOB));
+            in_parallel(threads, jobs, |((rows, words), scales)| {
+                self.round_rows(packed, rows, words, scales);
+            });
+            Tokens { words, scales }
+        };
+
+        let output = Cells(output);
+        let blocks = self.blocks(count);
+        let jobs =
+            blocks.flat_map(|block| (0..self.panels()).map(move |panel| (block.clone(), panel)));
+        in_parallel(threads, jobs, |(block, panel)| {
+            let first = panel * self.panel_outputs();
+            let width = self.panel_outputs().min(self.outputs - first);
+            let expect = |token: usize| {
+                let at = token * self.outputs + first;
+                prefetch(output.part(at, width).cast(), width);
+                residual.inspect(|residual| prefetch(residual[at..].as_ptr(), width));
+            };
+            vectorised(
+                #[inline(always)]
+                || {
+                    self.run_panel(
+                        packed,
+                        panel,
+                        &tokens,
+                        block,
+                        expect,
+                        #[inline(always)]
+                        |token, values| {
+                            let at = token * self.outputs + first;
+                            // SAFETY: no other job has this token and this panel.
+                            let cells = unsafe { &mut *output.part(at, width) };
+                            match residual {
+                                None => cells.copy_from_slice(&values[..width]),
+                                Some(residual) => {
+                                    for ((cell, value), old) in
+                                        cells.iter_mut().zip(values).zip(&residual[at..])
+                                    {
+                                        *cell = value + old;
+                                    }
+                                }
+                            }
+                        },
+                    );
+                },
+            );
+        });
+    }
+
     #[inline(always)]
     fn round(&self, rounder: &mut Rounder, row: &[f32], zero_point: u8, words: &mut [u32]) -> f32 {
         match self.word {
@@ -105,13 +184,7 @@ impl Product {
     }
 
     /// Rounds some tokens' inputs. The rest of a row's last word meets weights of zero.
-    pub(super) fn round_rows(
-        &self,
-        packed: &[u32],
-        rows: &[f32],
-        words: &mut [u32],
-        scales: &mut [f32],
-    ) {
+    fn round_rows(&self, packed: &[u32], rows: &[f32], words: &mut [u32], scales: &mut [f32]) {
         let mut rounder = Rounder::new(cast_slice(&packed[..self.inputs]));
         vectorised(
             #[inline(always)]
@@ -127,7 +200,7 @@ impl Product {
     }
 
     /// Even blocks of whole tiles.
-    pub(super) fn blocks(&self, tokens: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+    fn blocks(&self, tokens: usize) -> impl Iterator<Item = Range<usize>> + use<> {
         let count = (tokens * self.depth())
             .div_ceil(BLOCK_WORDS)
             .min(tokens.div_ceil(20 * ROWS));
@@ -143,7 +216,7 @@ impl Product {
     /// Hands `write` each token of `block` with its outputs of one panel, padding included.
     /// `expect` hears of each token a while before.
     #[inline(always)]
-    pub(super) fn run_panel(
+    fn run_panel(
         &self,
         packed: &[u32],
         panel: usize,
@@ -219,35 +292,52 @@ impl Product {
     }
 }
 
+/// An output whose columns several threads fill, which no split of a slice can express.
+struct Cells(*mut [f32]);
+
+// SAFETY: it only hands out pointers, whose users keep to their own cells.
+unsafe impl Sync for Cells {}
+
+impl Cells {
+    #[inline(always)]
+    fn part(&self, start: usize, length: usize) -> *mut [f32] {
+        assert!(
+            start + length <= self.0.len(),
+            "the cells lie in the output"
+        );
+        std::ptr::slice_from_raw_parts_mut(self.0.cast::<f32>().wrapping_add(start), length)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::{collection::vec, prelude::*};
 
     use super::*;
-    use crate::kernels::{seeded, simd::length};
+    use crate::{reference::Backwards, seeded, vector::length};
 
     fn multiply(product: Product, weights: &[f32], biases: &[f32], rows: &[f32]) -> Vec<Vec<f32>> {
         let packed = product.pack(weights, biases, &Balance::none(product.inputs));
-        let count = rows.len() / product.inputs;
-        let (mut words, mut scales) = (vec![u32::MAX; count * product.depth()], vec![0.0; count]);
-        product.round_rows(&packed, rows, &mut words, &mut scales);
-        let scales = if product.word == Word::Float {
-            &[][..]
-        } else {
-            &scales
-        };
-        let tokens = Tokens {
-            words: &words,
-            scales,
-        };
-        let mut results = vec![Vec::new(); count];
-        for block in product.blocks(count) {
-            for panel in 0..product.panels() {
-                let write = |token: usize, values: &[f32]| results[token].extend(values);
-                product.run_panel(&packed, panel, &tokens, block.clone(), |_| (), write);
-            }
-        }
-        results
+        let residual: Vec<_> = (0..rows.len() / product.inputs * product.outputs)
+            .map(|at| at as f32)
+            .collect();
+        let [plain, added] = [None, Some(&residual[..])].map(|residual_of| {
+            let mut output = vec![f32::NAN; residual.len()];
+            let mut scratch = Scratch {
+                words: vec![u32::MAX; rows.len()],
+                scales: Vec::new(),
+            };
+            product.run(
+                &Backwards,
+                &packed,
+                (rows, residual_of),
+                &mut scratch,
+                &mut output,
+            );
+            output
+        });
+        assert!(plain.iter().zip(residual).map(|(a, b)| a + b).eq(added));
+        plain.chunks(product.outputs).map(Vec::from).collect()
     }
 
     proptest! {

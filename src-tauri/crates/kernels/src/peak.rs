@@ -6,7 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::tile::{self, COLUMNS, ROWS, Tile, Word};
+use crate::{
+    isa::has_tile_kernel,
+    tile::{COLUMNS, ROWS, Tile, Word},
+};
 
 /// Words along the shared axis, few enough that both operands stay in a first-level cache.
 const DEPTH: usize = 96;
@@ -16,9 +19,9 @@ const TILES_PER_LOOK: usize = 1000;
 const SPELL: Duration = Duration::from_millis(200);
 
 /// Operations a second on `threads` threads, over a fifth of a second, with no wait for memory.
-/// `None` on a CPU where the engine multiplies with ONNX Runtime's kernels.
+/// `None` on a CPU that has no tile kernel.
 pub fn int8_peak(threads: usize) -> Option<f64> {
-    tile::is_fast().then(|| {
+    has_tile_kernel().then(|| {
         let started = Instant::now();
         let tiles: usize = thread::scope(|scope| {
             let spawn = |_| scope.spawn(|| multiply_until(started + SPELL));

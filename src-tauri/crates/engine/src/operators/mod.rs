@@ -1,4 +1,4 @@
-//! Registers the kernels with ONNX Runtime, and spreads their work over its threads.
+//! Gavel's own kernels as operators, which ONNX Runtime runs on its threads beside the standard ones.
 
 mod attention;
 mod causal;
@@ -8,16 +8,14 @@ mod portable;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use causal::{CacheSlot, DecoderCache};
+use gavel_kernels::Threads;
 use ort::{
     Error, Result,
     operator::{ComputeContext, KernelContext, OperatorDomain},
     value::{PrimitiveTensorElementType, ValueRef, ValueRefMut},
 };
 
-use super::DOMAIN;
-use crate::prepared::Matrices;
-
-const TOKENS_PER_JOB: usize = 16;
+use crate::{graph::DOMAIN, prepared::Matrices};
 
 /// `packed` is the weights of the graph's packed products, if it has any.
 pub(crate) fn domain(packed: Option<Matrices>, cache: &CacheSlot) -> Result<OperatorDomain> {
@@ -70,41 +68,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// An output in which each head has its own columns.
-struct Columns<'a> {
-    cells: Mutex<&'a mut [f32]>,
-    heads: usize,
-    width: usize,
-}
+/// The session's threads.
+struct Pool<'a>(&'a ComputeContext);
 
-impl<'a> Columns<'a> {
-    fn new(cells: &'a mut [f32], heads: usize, width: usize) -> Self {
-        Self {
-            cells: Mutex::new(cells),
-            heads,
-            width,
-        }
+impl Threads for Pool<'_> {
+    fn run(&self, jobs: usize, work: &(dyn Fn(usize) + Sync)) {
+        // A failure only leaves jobs undone, which the kernel then does itself.
+        let _ = self.0.par_for(jobs, 0, work);
     }
-
-    fn write(&self, head: usize, first_token: usize, values: &[f32]) {
-        let (mut cells, line) = (lock(&self.cells), self.heads * self.width);
-        let lines = cells[first_token * line..].chunks_exact_mut(line);
-        for (line, values) in lines.zip(values.chunks_exact(self.width)) {
-            line[head * self.width..][..self.width].copy_from_slice(values);
-        }
-    }
-}
-
-/// Runs every job on the session's threads. A job may own a part of an output.
-fn in_parallel<Job: Send>(
-    context: &ComputeContext,
-    jobs: impl Iterator<Item = Job>,
-    work: impl Fn(Job) + Send + Sync,
-) -> Result<()> {
-    let jobs: Vec<_> = jobs.map(|job| Mutex::new(Some(job))).collect();
-    context.par_for(jobs.len(), 0, |at| {
-        if let Some(job) = lock(&jobs[at]).take() {
-            work(job);
-        }
-    })
 }
