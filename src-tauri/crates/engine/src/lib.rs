@@ -8,54 +8,35 @@
 
 mod architecture;
 mod backend;
-mod blueprint;
 mod checkpoint;
-mod device;
-mod encoder;
 mod error;
 mod graph;
-mod input;
+mod heap;
+mod image;
 mod layout;
-mod loading;
-mod memory;
-mod operators;
+mod model;
+mod onnx;
 mod placement;
 mod plan;
-mod prepared;
 mod probe;
-mod readout;
-mod recognise;
 mod row;
-mod runtime;
-mod samples;
 mod scheme;
-mod session;
-mod sight;
-mod tree;
-mod windows;
 
-pub use backend::{Backend, Pass, Paused, load};
-pub use blueprint::{ModelInfo, inspect};
+pub use backend::{Backend, Encoder, Pass, Paused, load};
 pub use checkpoint::{Files, files_in};
-pub use device::Accelerator;
-#[cfg(feature = "simulated")]
-pub use device::Fault;
-pub use encoder::Encoder;
 pub use error::{EngineError, PlanError};
 pub use gavel_kernels::int8_peak;
-pub use layout::NliWording;
-pub use loading::LoadOptions;
-pub use placement::{Compute, Placement};
-pub use plan::{CutOptions, Losses, Plan, PlanOptions, PlannedQuestion, Planner, Scores};
+pub use image::Patches;
+pub use layout::{CutOptions, Losses, NliWording, PlannedQuestion};
+pub use model::{CONFIG_FILES, LoadOptions, ModelInfo, inspect, recognise};
+pub use onnx::{Runtime, disable_telemetry};
+#[cfg(feature = "simulated")]
+pub use placement::Fault;
+pub use placement::{Accelerator, Compute, Placement};
+pub use plan::{Plan, PlanOptions, Planner, Scores};
 pub use probe::{Drift, Probe, ProbeAnswers};
-pub use recognise::{CONFIG_FILES, recognise};
-pub use row::{Row, RowOutput};
-pub use runtime::{Runtime, disable_telemetry};
+pub use row::{PASS_TOKENS, Row, RowOutput};
 pub use scheme::Scheme;
-pub use sight::Patches;
-
-/// The tokens of one pass, unless a single row is longer.
-pub const PASS_TOKENS: usize = input::PASS_TOKENS;
 
 /// Raised whenever a scheme's arithmetic or its prepared weights change, which outdates what was
 /// prepared or measured before.

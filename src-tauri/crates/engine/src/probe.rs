@@ -2,7 +2,11 @@
 
 use gavel_decision::{Calibration, Json, Question, QuestionType, parse_questions};
 
-use crate::{Plan, PlanOptions, Planner, Row, RowOutput, samples, scheme::Kernels};
+use crate::{
+    plan::{Plan, PlanOptions, Planner, samples},
+    row::{Row, RowOutput},
+    scheme::Kernels,
+};
 
 const REQUESTS: &str = include_str!("../data/probe.json");
 const MAX_MEAN_CHANGE: f64 = 0.02;

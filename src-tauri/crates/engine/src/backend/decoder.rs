@@ -9,21 +9,15 @@ use std::{
 use super::{Backend, Pass, Paused, check_depths, paused_elsewhere};
 use crate::{
     architecture::Decoder,
-    blueprint::{Blueprint, ModelInfo, VECTORS},
     checkpoint::Tensor,
     error::{EngineError, Result},
     graph::STATE_VECTORS,
-    input::PASS_TOKENS,
-    loading::{LoadOptions, Part, load},
-    operators::DecoderCache,
+    image::{ImageProcessor, MAX_PATCHES, Patches},
+    model::{Blueprint, LoadOptions, ModelInfo, VECTORS},
+    onnx::{DecoderCache, Part, Runtime, Session, load},
     placement::Compute,
-    plan::Planner,
-    row::{PromptTree, Row, RowOutput},
-    runtime::Runtime,
-    samples,
-    session::Session,
-    sight::{MAX_PATCHES, Patches, Sight},
-    tree::Piece,
+    plan::{Planner, samples},
+    row::{PASS_TOKENS, PromptTree, Row, RowOutput, tree::Piece},
 };
 
 pub(super) struct OnnxDecoder {
@@ -32,12 +26,12 @@ pub(super) struct OnnxDecoder {
     planner: Arc<Planner>,
     session: Session,
     output_matrix: Tensor,
-    vision: Option<Vision>,
+    vision: Option<VisionEncoder>,
 }
 
-struct Vision {
+struct VisionEncoder {
     session: Session,
-    sight: Sight,
+    processor: ImageProcessor,
     /// The last pictures with their vectors, since a state that is read in windows has a row for each.
     last: Vec<Weak<Patches>>,
     last_vectors: Vec<f32>,
@@ -80,9 +74,9 @@ impl OnnxDecoder {
                 let rows = samples::rows(planner);
                 Ok(rows.iter().flat_map(Row::pictures).cloned().collect())
             };
-            vision = Some(Vision {
+            vision = Some(VisionEncoder {
                 session: load(runtime, options, part, build, patches)?,
-                sight: tower.sight(),
+                processor: tower.processor(),
                 last: Vec::new(),
                 last_vectors: Vec::new(),
             });
@@ -228,7 +222,7 @@ impl Progress {
     }
 }
 
-impl Vision {
+impl VisionEncoder {
     /// Encodes the row's next picture.
     fn advance(&mut self, progress: &mut Progress) -> Result<()> {
         let pictures = progress.row.pictures();
@@ -238,7 +232,7 @@ impl Vision {
             return Ok(());
         }
         let picture = &pictures[progress.pictures_done];
-        if picture.sight != self.sight {
+        if picture.processor != self.processor {
             return Err(made_for_another());
         }
         let [encoded] = self.session.run(slice::from_ref(picture), [VECTORS])?;

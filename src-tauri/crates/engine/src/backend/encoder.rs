@@ -5,18 +5,14 @@ use std::sync::Arc;
 use super::{Backend, Pass, Paused, check_depths, paused_elsewhere};
 use crate::{
     architecture::Architecture,
-    blueprint::{Blueprint, ModelInfo},
     error::{EngineError, Result},
     graph::STATE_VECTORS,
-    input::passes,
     layout::{ACTIONS, LOGITS},
-    loading::{LoadOptions, Part, load},
+    model::{Blueprint, LoadOptions, ModelInfo},
+    onnx::{Part, Runtime, Session, load, passes},
     placement::Compute,
-    plan::Planner,
+    plan::{Planner, samples},
     row::{Row, RowOutput},
-    runtime::Runtime,
-    samples,
-    session::Session,
 };
 
 pub(super) struct OnnxEncoder {

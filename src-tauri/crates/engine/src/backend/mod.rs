@@ -1,24 +1,24 @@
 //! What a scheduler loads and runs passes on, whatever kind of model it is.
 
+mod bare;
 mod decoder;
 mod encoder;
 
 use std::{any::Any, fmt, sync::Arc};
 
+pub use bare::Encoder;
 use decoder::OnnxDecoder;
 use encoder::OnnxEncoder;
 
 use crate::{
-    blueprint::{Blueprint, ModelInfo},
     checkpoint::Files,
     error::{EngineError, Result},
-    input::passes,
     layout::Body,
-    loading::LoadOptions,
+    model::{Blueprint, LoadOptions, ModelInfo},
+    onnx::{Runtime, passes},
     placement::Compute,
     plan::Planner,
     row::{Row, RowOutput},
-    runtime::Runtime,
 };
 
 /// A loaded checkpoint. Dropping it, and every handle to its planner, gives its memory back.

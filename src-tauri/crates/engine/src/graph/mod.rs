@@ -10,7 +10,7 @@ mod feed;
 mod linear;
 mod ops;
 mod product;
-mod proto;
+pub(crate) mod proto;
 mod standard;
 
 pub(crate) use attention::{Attention, RelativePositions, frequencies};

@@ -6,16 +6,15 @@ use std::{borrow::Cow, iter};
 use gavel_decision::{Calibration, Criteria, Json, Question, QuestionType, Questions};
 
 use super::{
-    Eyes, Layout, PlanInput, Recognised, Round, alike, described, prompts::Prompts, slot_order,
+    ImageInput, Layout, Losses, PlanInput, Readout, Recognised, Round, alike, described,
+    prompts::Prompts, readout::Pick, slot_order,
 };
 use crate::{
     architecture,
     checkpoint::{Config, Configs, Tokenizer},
     error::{EngineError, PlanError, Result},
-    plan::Losses,
-    readout::{Pick, Readout},
+    image::{ImageProcessor, Patches, cells},
     row::RowKind,
-    sight::{Patches, Sight, cells},
 };
 
 pub(crate) const CONFIG: &str = "decider_config.json";
@@ -32,11 +31,11 @@ struct Decider {
     /// Each label with its token.
     labels: Vec<(String, u32)>,
     calibration: Calibration,
-    vision: Option<Vision>,
+    vision: Option<VisionTokens>,
 }
 
-struct Vision {
-    sight: Sight,
+struct VisionTokens {
+    processor: ImageProcessor,
     start: u32,
     pad: u32,
     end: u32,
@@ -51,8 +50,8 @@ pub(crate) fn recognise(config: &Config, configs: &Configs) -> Result<Option<Rec
     let own_config = configs.contains_key(CONFIG).then_some(CONFIG);
     let own = own_config.map(|file| calibration(&Config::among(configs, file)?));
     let own = own.transpose()?.unwrap_or_default();
-    let mut decider = Recognised::on_decoder(decoder, move |tokenizer, sight| {
-        Decider::new(tokenizer, own, sight)
+    let mut decider = Recognised::on_decoder(decoder, move |tokenizer, processor| {
+        Decider::new(tokenizer, own, processor)
     });
     decider.config_files.extend(own_config);
     Ok(Some(decider))
@@ -69,19 +68,23 @@ fn calibration(config: &Config) -> Result<Calibration> {
 }
 
 impl Decider {
-    fn new(tokenizer: &Tokenizer, calibration: Calibration, sight: Option<Sight>) -> Result<Self> {
+    fn new(
+        tokenizer: &Tokenizer,
+        calibration: Calibration,
+        processor: Option<ImageProcessor>,
+    ) -> Result<Self> {
         let pairs = ('A'..='Z').flat_map(|a| ('A'..='Z').map(move |b| format!("{a}{b}")));
         let names = ('A'..='Z').map(String::from).chain(pairs);
         let labels = names.filter_map(|name| tokenizer.single(&name).map(|id| (name, id)));
-        let most = sight.map_or(MAX_OPTIONS, |_| FEW_OPTIONS);
+        let most = processor.map_or(MAX_OPTIONS, |_| FEW_OPTIONS);
         let labels: Vec<_> = labels.take(most).collect();
         if labels.len() < FEW_OPTIONS {
             let cause = "its tokenizer does not spell the capital letters as one token each";
             return Err(EngineError::Unsupported(cause.into()));
         }
-        let vision = |sight| {
-            Ok::<_, EngineError>(Vision {
-                sight,
+        let vision = |processor| {
+            Ok::<_, EngineError>(VisionTokens {
+                processor,
                 start: tokenizer.required("<|vision_start|>")?,
                 pad: tokenizer.required("<|image_pad|>")?,
                 end: tokenizer.required("<|vision_end|>")?,
@@ -90,7 +93,7 @@ impl Decider {
         Ok(Self {
             labels,
             calibration,
-            vision: sight.map(vision).transpose()?,
+            vision: processor.map(vision).transpose()?,
         })
     }
 
@@ -181,9 +184,9 @@ impl Layout for Decider {
         self.calibration.clone()
     }
 
-    fn eyes(&self) -> Option<Eyes> {
-        let sight = self.vision.as_ref()?.sight;
-        Some(Eyes { sight, most: 1 })
+    fn image_input(&self) -> Option<ImageInput> {
+        let processor = self.vision.as_ref()?.processor;
+        Some(ImageInput { processor, most: 1 })
     }
 
     fn text_of<'a>(&self, state: &'a Json) -> Cow<'a, str> {

@@ -1,16 +1,21 @@
 //! Layouts: from questions to token rows, and from hidden states to option logits.
 
 pub(crate) mod decider;
+mod hypotheses;
 pub(crate) mod instruct;
 pub(crate) mod laya;
 pub(crate) mod nli;
+mod planned;
 mod prompts;
+mod readout;
 mod recognised;
 
 use std::{borrow::Cow, collections::HashMap, hash::Hash, sync::Arc};
 
 use gavel_decision::{Calibration, Json, Question, Questions};
-pub use nli::NliWording;
+pub use hypotheses::NliWording;
+pub use planned::{CutOptions, Losses, PlannedQuestion};
+pub(crate) use readout::Readout;
 pub(crate) use recognised::{Body, Recognised};
 
 use crate::{
@@ -18,10 +23,8 @@ use crate::{
     checkpoint::{StateTokens, Tokenizer, Weights},
     error::{PlanError, Result},
     graph::Graph,
-    plan::{CutOptions, Losses, PlannedQuestion},
-    readout::Readout,
+    image::{ImageProcessor, Patches},
     row::Row,
-    sight::{Patches, Sight},
 };
 
 /// The output `[rows, markers or classes]`, which every [`Head`] has.
@@ -45,7 +48,7 @@ pub(crate) trait Layout: Send + Sync {
     }
 
     /// `None` if it reads only text.
-    fn eyes(&self) -> Option<Eyes> {
+    fn image_input(&self) -> Option<ImageInput> {
         None
     }
 
@@ -64,8 +67,8 @@ pub(crate) trait Head: Layout {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Eyes {
-    pub sight: Sight,
+pub(crate) struct ImageInput {
+    pub processor: ImageProcessor,
     /// The pictures of one request.
     pub most: usize,
 }

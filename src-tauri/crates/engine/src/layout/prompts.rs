@@ -2,13 +2,10 @@
 
 use std::ops::Range;
 
-use super::{PlanInput, Round};
+use super::{Losses, PlanInput, PlannedQuestion, Readout, Round};
 use crate::{
     error::PlanError,
-    plan::{Losses, PlannedQuestion},
-    readout::Readout,
-    row::PromptTree,
-    tree::Tree,
+    row::{PromptTree, tree::Tree},
 };
 
 /// Of one question with its options.

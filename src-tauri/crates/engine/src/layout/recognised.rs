@@ -7,7 +7,7 @@ use crate::{
     architecture::{Architecture, Decoder, Dimensions, tower::Tower},
     checkpoint::{CONFIG, Tokenizer, Weights},
     error::Result,
-    sight::Sight,
+    image::ImageProcessor,
 };
 
 pub(crate) enum Body {
@@ -43,13 +43,13 @@ impl Recognised {
 
     pub(super) fn on_decoder<L: Layout + 'static>(
         mut decoder: Decoder,
-        layout: impl FnOnce(&Tokenizer, Option<Sight>) -> Result<L> + 'static,
+        layout: impl FnOnce(&Tokenizer, Option<ImageProcessor>) -> Result<L> + 'static,
     ) -> Self {
         let (architecture, size) = (decoder.family.name, decoder.size);
         let assemble: Box<Assemble> = Box::new(move |tokenizer, weights, _| {
             let tower = &mut decoder.family.tower;
             tower.take_if(|tower| !tower.is_in(weights));
-            let layout = layout(tokenizer, tower.as_deref().map(Tower::sight))?;
+            let layout = layout(tokenizer, tower.as_deref().map(Tower::processor))?;
             Ok((Body::Decoder(Box::new(decoder)), Arc::new(layout)))
         });
         Self::new(architecture, size, assemble)

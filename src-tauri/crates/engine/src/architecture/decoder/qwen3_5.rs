@@ -48,7 +48,12 @@ impl Qwen3_5 {
         })
     }
 
-    fn recall(&self, graph: &mut Graph, layer: &Layer, x: &Floats) -> Result<(Floats, Linear)> {
+    fn linear_attention(
+        &self,
+        graph: &mut Graph,
+        layer: &Layer,
+        x: &Floats,
+    ) -> Result<(Floats, Linear)> {
         let (own, shape) = (layer.weights.at("linear_attn"), self.delta);
         let (heads, values) = (shape.value_heads, shape.value_heads * shape.value_width);
         let dense = |name, outputs| Linear::new(&own.at(name), &[outputs, x.width], false);
@@ -95,7 +100,7 @@ impl Mixer for Qwen3_5 {
     fn mix(&self, graph: &mut Graph, layer: &Layer, normed: &Floats) -> Result<(Floats, Linear)> {
         match self.has_attention[layer.index] {
             true => attend(graph, layer, normed),
-            false => self.recall(graph, layer, normed),
+            false => self.linear_attention(graph, layer, normed),
         }
     }
 }

@@ -12,11 +12,11 @@ use crate::{
     checkpoint::{Config, Tensor, Weights},
     error::Result,
     graph::{Activation, Attention, Floats, Graph, Linear, Norm},
-    sight::Sight,
+    image::ImageProcessor,
 };
 
 pub(crate) trait Tower {
-    fn sight(&self) -> Sight;
+    fn processor(&self) -> ImageProcessor;
 
     fn body(&self) -> &Body;
 
@@ -62,8 +62,13 @@ impl Body {
     }
 
     /// Each patch's vector: `project` of its pixels, plus its sample of `positions`.
-    fn embed(graph: &mut Graph, sight: Sight, project: &Linear, positions: Tensor) -> Floats {
-        let pixels = graph.pixels(sight.values());
+    fn embed(
+        graph: &mut Graph,
+        processor: ImageProcessor,
+        project: &Linear,
+        positions: Tensor,
+    ) -> Floats {
+        let pixels = graph.pixels(processor.values());
         let (projected, positions) = (graph.exact_linear(&pixels, project), graph.embed(positions));
         graph.add(&projected, &positions)
     }

@@ -5,7 +5,7 @@ use crate::{
     checkpoint::{Config, Weights},
     error::Result,
     graph::{Activation, Floats, Graph, Linear, frequencies},
-    sight::{Fit, Sight},
+    image::{Fit, ImageProcessor},
 };
 
 const PREFIX: &str = "model.visual";
@@ -20,7 +20,7 @@ const NAMES: Names = Names {
 
 pub(crate) struct QwenTower {
     body: Body,
-    sight: Sight,
+    processor: ImageProcessor,
     positions: usize,
 }
 
@@ -36,7 +36,7 @@ impl QwenTower {
         }
         Ok(Self {
             body,
-            sight: Sight {
+            processor: ImageProcessor {
                 patch: config.count_or("patch_size", 16, 14..=16)?,
                 block: config.count_or("spatial_merge_size", 2, 1..=2)?,
                 frames: config.count_or("temporal_patch_size", 2, 1..=4)?,
@@ -48,8 +48,8 @@ impl QwenTower {
 }
 
 impl Tower for QwenTower {
-    fn sight(&self) -> Sight {
-        self.sight
+    fn processor(&self) -> ImageProcessor {
+        self.processor
     }
 
     fn body(&self) -> &Body {
@@ -61,18 +61,24 @@ impl Tower for QwenTower {
     }
 
     fn build(&self, graph: &mut Graph, weights: &Weights, width: usize) -> Result<Floats> {
-        let (own, body, sight) = (weights.at(PREFIX), &self.body, self.sight);
-        let shape = [body.width, 3, sight.frames, sight.patch, sight.patch];
+        let (own, body, processor) = (weights.at(PREFIX), &self.body, self.processor);
+        let shape = [
+            body.width,
+            3,
+            processor.frames,
+            processor.patch,
+            processor.patch,
+        ];
         let project = Linear::new(&own.at("patch_embed.proj"), &shape, true)?;
         let positions = own.tensor("pos_embed.weight", &[self.positions, body.width])?;
-        let x = Body::embed(graph, sight, &project, positions);
+        let x = Body::embed(graph, processor, &project, positions);
         let along =
             |axis| frequencies(THETA, body.width / body.heads / 2).map(move |it| (axis, it));
         let rotation = graph.rotation_by_place(&along(1).chain(along(2)).collect::<Vec<_>>());
         let x = body.encode(graph, x, (&own.at("blocks"), &NAMES), Some(&rotation))?;
         let x = body.norm(graph, &x, &own.at("merger.norm"))?;
 
-        let blocks = graph.regroup(&x, body.width * sight.block.pow(2));
+        let blocks = graph.regroup(&x, body.width * processor.block.pow(2));
         let dense = |name, outputs| Linear::new(&own.at(name), &[outputs, blocks.width], true);
         let x = graph.exact_linear(&blocks, &dense("merger.linear_fc1", blocks.width)?);
         let x = graph.activate(&x, Activation::Gelu);

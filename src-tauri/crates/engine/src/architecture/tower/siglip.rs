@@ -6,7 +6,7 @@ use crate::{
     checkpoint::{Config, Weights},
     error::Result,
     graph::{Floats, Graph, Linear},
-    sight::{Fit, MAX_PATCHES, Sight},
+    image::{Fit, ImageProcessor, MAX_PATCHES},
 };
 
 const NAMES: Names = Names {
@@ -18,7 +18,7 @@ const NAMES: Names = Names {
 
 pub(crate) struct Siglip {
     body: Body,
-    sight: Sight,
+    processor: ImageProcessor,
     patches: usize,
 }
 
@@ -35,7 +35,7 @@ impl Siglip {
         let epsilon = config.number_or("layer_norm_eps", 1e-6, EPSILONS)?;
         Ok(Self {
             body: Body::new(&config, counts, epsilon)?,
-            sight: Sight {
+            processor: ImageProcessor {
                 patch,
                 block,
                 frames: 1,
@@ -47,8 +47,8 @@ impl Siglip {
 }
 
 impl Tower for Siglip {
-    fn sight(&self) -> Sight {
-        self.sight
+    fn processor(&self) -> ImageProcessor {
+        self.processor
     }
 
     fn body(&self) -> &Body {
@@ -59,17 +59,17 @@ impl Tower for Siglip {
         let (own, body, patch) = (
             weights.at("model.vision_model"),
             &self.body,
-            self.sight.patch,
+            self.processor.patch,
         );
         let shape = [body.width, 3, patch, patch];
         let project = Linear::new(&own.at("embeddings.patch_embedding"), &shape, true)?;
         let table = [self.patches, body.width];
         let positions = own.tensor("embeddings.position_embedding.weight", &table)?;
-        let x = Body::embed(graph, self.sight, &project, positions);
+        let x = Body::embed(graph, self.processor, &project, positions);
         let x = body.encode(graph, x, (&own.at("encoder.layers"), &NAMES), None)?;
         let x = body.norm(graph, &x, &own.at("post_layernorm"))?;
 
-        let blocks = graph.regroup(&x, body.width * self.sight.block.pow(2));
+        let blocks = graph.regroup(&x, body.width * self.processor.block.pow(2));
         let connector = weights.at("model.connector.modality_projection.proj");
         let connect = Linear::new(&connector, &[width, blocks.width], false)?;
         Ok(graph.exact_linear(&blocks, &connect))

@@ -1,10 +1,9 @@
 //! What an accelerator's graph has in place of Gavel's own operators.
 //!
-//! It keeps to operators that the CUDA and DirectML providers both list; `tests.rs` has the lists.
+//! It keeps to operators that the CUDA and DirectML providers both list;
+//! `onnx/provider/tests.rs` has the lists.
 
 mod attention;
-#[cfg(test)]
-mod tests;
 
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 

@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    readout::{Pick, Readout},
-    tree::Tree,
+    layout::{Readout, readout::Pick},
+    row::tree::Tree,
 };
 
 /// `options` holds each one's spellings. `enders` are the tokens that may close an answer, which

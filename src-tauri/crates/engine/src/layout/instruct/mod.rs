@@ -12,15 +12,15 @@ use template::{Frame, Template};
 use wording::Wording;
 
 use super::{
-    Eyes, Layout, PlanInput, Recognised, Round, alike,
+    ImageInput, Layout, PlanInput, Recognised, Round, alike,
     prompts::{Prompts, too_long},
 };
 use crate::{
     architecture,
     checkpoint::{Config, Configs, Tokenizer},
     error::{EngineError, PlanError, Result},
-    plan::Losses,
-    sight::Sight,
+    image::ImageProcessor,
+    layout::Losses,
 };
 
 const STATE_TOKENS: usize = 6144;
@@ -37,7 +37,7 @@ struct Instruct {
     /// For each number of pictures.
     frames: Vec<Frame>,
     /// With the token that a picture's vectors replace.
-    sight: Option<(Sight, u32)>,
+    processor: Option<(ImageProcessor, u32)>,
     specials: Vec<String>,
     enders: Vec<u32>,
     /// What comes between the prompt and an answer.
@@ -51,8 +51,8 @@ pub(crate) fn recognise(config: &Config, configs: &Configs) -> Result<Option<Rec
     };
     let (template, positions) = (Template::find(configs)?, decoder.size.positions);
     let file = template.file;
-    let mut instruct = Recognised::on_decoder(decoder, move |tokenizer, sight| {
-        Instruct::new(tokenizer, &template, sight, positions)
+    let mut instruct = Recognised::on_decoder(decoder, move |tokenizer, processor| {
+        Instruct::new(tokenizer, &template, processor, positions)
     });
     if !instruct.tokenizer_files.contains(&file) {
         instruct.config_files.push(file);
@@ -64,13 +64,13 @@ impl Instruct {
     fn new(
         tokenizer: &Tokenizer,
         template: &Template,
-        sight: Option<Sight>,
+        processor: Option<ImageProcessor>,
         positions: usize,
     ) -> Result<Self> {
         let mut frames = Vec::new();
-        for count in 0..=sight.map_or(0, |_| MAX_PICTURES) {
-            let frame = template.frame(tokenizer, sight.map(|_| count))?;
-            if sight.is_some() && frame.opening.matches(PICTURE).count() != count {
+        for count in 0..=processor.map_or(0, |_| MAX_PICTURES) {
+            let frame = template.frame(tokenizer, processor.map(|_| count))?;
+            if processor.is_some() && frame.opening.matches(PICTURE).count() != count {
                 let cause = "its chat template does not show each image before the message";
                 return Err(EngineError::Unsupported(cause.into()));
             }
@@ -83,11 +83,11 @@ impl Instruct {
         let stops = [".", "\n"]
             .into_iter()
             .filter_map(|it| tokenizer.single(it));
-        let sight = sight.map(|it| tokenizer.required(PICTURE).map(|id| (it, id)));
+        let processor = processor.map(|it| tokenizer.required(PICTURE).map(|id| (it, id)));
         Ok(Self {
             gap: if is_at_edge { "" } else { " " },
             enders: stops.chain([tokenizer.special("eos_token")?.1]).collect(),
-            sight: sight.transpose()?,
+            processor: processor.transpose()?,
             frames,
             specials,
             positions,
@@ -169,9 +169,10 @@ impl Layout for Instruct {
         STATE_TOKENS
     }
 
-    fn eyes(&self) -> Option<Eyes> {
+    fn image_input(&self) -> Option<ImageInput> {
         let most = MAX_PICTURES;
-        self.sight.map(|(sight, _)| Eyes { sight, most })
+        self.processor
+            .map(|(processor, _)| ImageInput { processor, most })
     }
 
     fn text_of<'a>(&self, state: &'a Json) -> Cow<'a, str> {
@@ -196,7 +197,7 @@ impl Layout for Instruct {
         }
 
         let opening = input.tokenizer.encode(&frame.opening)?;
-        let is_picture = |at: &usize| self.sight.is_some_and(|(_, id)| opening[*at] == id);
+        let is_picture = |at: &usize| self.processor.is_some_and(|(_, id)| opening[*at] == id);
         let places: Vec<_> = (0..opening.len()).filter(is_picture).collect();
         let span = |run: &[usize]| -> Range<usize> { run[0]..run[0] + run.len() };
         let picture_tokens = places.chunk_by(|a, b| a + 1 == *b).map(span).collect();

@@ -7,9 +7,7 @@ use gavel_decision::{Criteria, Json, Question};
 use super::Laya;
 use crate::{
     error::PlanError,
-    layout::{PlanInput, QuestionRows, alike, described, slot_order},
-    plan::{CutOptions, Losses},
-    readout::Readout,
+    layout::{CutOptions, Losses, PlanInput, QuestionRows, Readout, alike, described, slot_order},
     row::{Row, RowKind, Sequence},
 };
 

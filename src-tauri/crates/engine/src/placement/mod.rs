@@ -1,10 +1,17 @@
 //! On which device, in which arithmetic and on how many threads a model runs.
 
+mod accelerator;
+#[cfg(feature = "simulated")]
+mod simulated;
+
 use std::fmt;
 
+pub use accelerator::Accelerator;
 use gavel_decision::Precision;
+#[cfg(feature = "simulated")]
+pub use simulated::Fault;
 
-use crate::{device::Accelerator, error::EngineError, scheme::Scheme};
+use crate::{error::EngineError, scheme::Scheme};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Placement {

@@ -9,7 +9,7 @@ use crate::{
     checkpoint::Tensor,
     error::Result,
     graph::{Feed, FloatFeed, IndexFeed},
-    sight::Patches,
+    image::Patches,
 };
 
 impl Input for Arc<Patches> {

@@ -2,8 +2,6 @@
 
 use std::{thread, time::Duration};
 
-use crate::session::Output;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fault {
     None,
@@ -19,7 +17,7 @@ pub enum Fault {
 
 /// Errors are in the words of the CUDA provider, so that they are recognised as its own are.
 impl Fault {
-    pub(super) fn on_start(self) -> Result<(), &'static str> {
+    pub(crate) fn on_start(self) -> Result<(), &'static str> {
         match self {
             Self::WontStart => Err("CUDA failure 100: no CUDA-capable device is detected"),
             _ => Ok(()),
@@ -29,13 +27,13 @@ impl Fault {
     pub(crate) fn on_pass(
         self,
         took: Duration,
-        logits: Option<&mut Output>,
+        logits: Option<&mut [f32]>,
     ) -> Result<(), &'static str> {
         match (self, logits) {
             (Self::OutOfMemory, _) => return Err("CUDA failure 2: out of memory"),
             (Self::Slow, _) => thread::sleep(4 * took + Duration::from_millis(20)),
             (Self::WrongAnswers, Some(logits)) => {
-                logits.values.iter_mut().for_each(|logit| *logit = -*logit);
+                logits.iter_mut().for_each(|logit| *logit = -*logit);
             }
             _ => {}
         }

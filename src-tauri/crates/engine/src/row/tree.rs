@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use gavel_kernels::tree::{Path, Segment, spans};
 
-use crate::row::{PromptTree, Row, RowKind};
+use super::{PromptTree, Row, RowKind};
 
 #[derive(Default)]
 struct Node {

@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use gavel_decision::Calibration;
 
+use super::{
+    LoadOptions,
+    recognise::{CONFIG_FILES, identify},
+};
 use crate::{
     architecture::{Decoder, tower::Tower},
     checkpoint::{Config, Files, Tokenizer, Weights},
     error::Result,
     graph::Graph,
-    input::PASS_TOKENS,
     layout::{ACTIONS, Body},
-    loading::LoadOptions,
     plan::Planner,
-    recognise::{CONFIG_FILES, identify},
+    row::PASS_TOKENS,
 };
 
 /// The output of a decoder's graphs: `[picked tokens or blocks, width]`.
@@ -83,7 +85,7 @@ impl Blueprint {
         let pass_bytes = |width: usize, feed_forward: usize| {
             (PASS_TOKENS * (8 * width + 3 * feed_forward) * size_of::<f32>()) as u64
         };
-        let looking = network.tower().map(Tower::body);
+        let tower = network.tower().map(Tower::body);
         Ok(Self {
             info: ModelInfo {
                 layout: layout.name(),
@@ -93,13 +95,13 @@ impl Blueprint {
                 context_length: planner.context_length(),
                 weight_type: network.weights.element_type(),
                 has_act_head: graph.has_output(ACTIONS),
-                max_images: layout.eyes().map_or(0, |eyes| eyes.most),
+                max_images: layout.image_input().map_or(0, |input| input.most),
                 calibration: layout.calibration(),
             },
             matrix_bytes,
             working_bytes: planner.memory_bytes()
                 + pass_bytes(size.width, size.feed_forward)
-                + looking.map_or(0, |it| pass_bytes(it.width, it.feed_forward)),
+                + tower.map_or(0, |it| pass_bytes(it.width, it.feed_forward)),
             network,
             planner,
         })

@@ -5,10 +5,10 @@ use std::{collections::BTreeSet, path::Path};
 use prost::Message;
 
 use crate::{
-    Accelerator, Compute, LoadOptions,
-    blueprint::Blueprint,
-    files_in,
-    graph::{Activation, Constants, EMBEDDINGS, Floats, proto},
+    checkpoint::files_in,
+    graph::{Activation, Constants, proto},
+    model::{Blueprint, LoadOptions, inspect},
+    placement::{Accelerator, Compute},
 };
 
 /// From `docs/OperatorKernels.md` at commit 008eeb9: operators with an fp32 kernel for opset 17 under
@@ -30,7 +30,7 @@ fn models() -> Vec<proto::Model> {
     let mut models = Vec::new();
     for entry in fixtures.join("checkpoints").read_dir().unwrap() {
         let files = files_in(&entry.unwrap().path()).unwrap();
-        if !["laya", "nli"].contains(&crate::inspect(&files).unwrap().layout) {
+        if !["laya", "nli"].contains(&inspect(&files).unwrap().layout) {
             continue;
         }
         for half in [false, true] {
@@ -38,10 +38,7 @@ fn models() -> Vec<proto::Model> {
             let options = LoadOptions::from(Compute::Accelerated { accelerator, half });
             let blueprint = Blueprint::new(&files, &options).unwrap();
             let mut graph = blueprint.network.graph(&options).unwrap();
-            let x = Floats {
-                name: EMBEDDINGS.into(),
-                width: 0,
-            };
+            let x = graph.scalar(1.0);
             use Activation::{Gelu, GeluTanh, Relu, Silu, Tanh};
             for activation in [Gelu, GeluTanh, Relu, Silu, Tanh] {
                 graph.activate(&x, activation);

@@ -11,9 +11,9 @@ const MAX_RATIO: usize = 200;
 const FEWEST_PIXELS: usize = 65_536;
 pub(crate) const MAX_PATCHES: usize = 4096;
 
-/// How one model is shown a picture.
+/// How one model's pictures are resized and cut into patches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Sight {
+pub(crate) struct ImageProcessor {
     /// The side of a patch, in pixels.
     pub patch: usize,
     /// The side of a block, in patches. Each block becomes one token.
@@ -34,14 +34,14 @@ pub(crate) enum Fit {
 /// A picture at the size that a model sees it in.
 #[derive(PartialEq, Eq)]
 pub struct Patches {
-    pub(crate) sight: Sight,
+    pub(crate) processor: ImageProcessor,
     size: [usize; 2],
     pixels: Vec<Pixel>,
 }
 
-impl Sight {
+impl ImageProcessor {
     /// `index` is the picture's place in its request.
-    pub fn see(self, picture: &Picture, index: usize) -> Result<Patches, PlanError> {
+    pub fn preprocess(self, picture: &Picture, index: usize) -> Result<Patches, PlanError> {
         let from = [picture.width(), picture.height()];
         let (size, filter, opaque): (_, _, fn(&[u8; 4]) -> Pixel) = match self.fit {
             Fit::Square(side) => ([side; 2], Filter::Lanczos, on_white),
@@ -56,7 +56,7 @@ impl Sight {
         let rows = picture.pixels().chunks(from[0]);
         let rows = rows.map(|row| row.iter().map(opaque).collect());
         Ok(Patches {
-            sight: self,
+            processor: self,
             size,
             pixels: resize(rows, [from, size], filter),
         })
@@ -105,12 +105,12 @@ impl Patches {
 
     /// The rows and columns of patches.
     pub(crate) fn grid(&self) -> [usize; 2] {
-        [self.size[1], self.size[0]].map(|side| side / self.sight.patch)
+        [self.size[1], self.size[0]].map(|side| side / self.processor.patch)
     }
 
     /// The rows and columns of tokens.
     pub(crate) fn blocks(&self) -> [usize; 2] {
-        self.grid().map(|side| side / self.sight.block)
+        self.grid().map(|side| side / self.processor.block)
     }
 
     pub(crate) fn tokens(&self) -> usize {
@@ -119,7 +119,7 @@ impl Patches {
 
     /// Each patch's row and column, with those of a block together.
     pub(crate) fn order(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
-        let side = self.sight.block;
+        let side = self.processor.block;
         cells(self.blocks()).flat_map(move |[row, column]| {
             cells([side; 2]).map(move |[y, x]| [row * side + y, column * side + x])
         })
@@ -127,7 +127,7 @@ impl Patches {
 
     /// From -1 to 1: for each patch, each colour's plane once for each frame.
     pub(crate) fn values(&self) -> Vec<f32> {
-        let Sight { patch, frames, .. } = self.sight;
+        let ImageProcessor { patch, frames, .. } = self.processor;
         let mut values = Vec::with_capacity(3 * frames * self.pixels.len());
         for [row, column] in self.order() {
             for [plane, y] in cells([3 * frames, patch]) {
@@ -152,7 +152,7 @@ mod tests {
     use super::*;
     use crate::seeded;
 
-    const QWEN: Sight = Sight {
+    const QWEN: ImageProcessor = ImageProcessor {
         patch: 16,
         block: 2,
         frames: 2,

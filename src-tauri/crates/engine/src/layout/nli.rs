@@ -1,21 +1,18 @@
 //! The NLI layout: each option becomes a hypothesis, and its logit is how far the state entails it.
 
-mod wording;
-
 use std::collections::BTreeMap;
 
 use gavel_decision::{Question, Questions};
-use wording::Hypotheses;
-pub use wording::NliWording;
 
-use super::{Head, LOGITS, Layout, PlanInput, QuestionRows, Recognised, Round, alike};
+use super::{
+    Head, LOGITS, Layout, Losses, PlanInput, QuestionRows, Readout, Recognised, Round, alike,
+    hypotheses::{Hypotheses, NliWording},
+};
 use crate::{
     architecture::{self, Architecture},
     checkpoint::{Config, Configs, PairTemplate, Weights},
     error::{EngineError, PlanError, Result},
     graph::Graph,
-    plan::Losses,
-    readout::Readout,
     row::{Row, RowKind, Sequence},
 };
 

@@ -2,7 +2,7 @@
 
 use gavel_decision::{ChoiceOption, Criteria, Json, NoulCriteria, Question};
 
-use crate::layout::{as_words, described};
+use super::{as_words, described};
 
 /// Verbs that open a yes-or-no question.
 const AUXILIARIES: [&str; 20] = [

@@ -9,8 +9,7 @@ use crate::{
     checkpoint::Tensor,
     error::Result,
     graph::{Feed, FloatFeed, IndexFeed},
-    row::Row,
-    tree::Piece,
+    row::{Row, tree::Piece},
 };
 
 impl Input for Piece {

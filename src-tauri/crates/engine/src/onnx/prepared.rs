@@ -13,10 +13,10 @@ use memmap2::{Mmap, MmapMut, MmapOptions};
 use tempfile::TempPath;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::runtime::scratch_file_in;
 use crate::{
     error::{EngineError, Result},
     graph::{Constants, Graph, Outline},
-    runtime::scratch_file_in,
     scheme::Kernels,
 };
 

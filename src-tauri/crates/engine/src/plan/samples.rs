@@ -2,9 +2,10 @@
 
 use gavel_decision::{Json, Picture, parse_questions};
 
-use crate::{PlanOptions, Planner, Row, sight::cells};
+use super::{PlanOptions, Planner};
+use crate::{image::cells, row::Row};
 
-const REQUESTS: &str = include_str!("../data/balancing.json");
+const REQUESTS: &str = include_str!("../../data/balancing.json");
 
 /// Leaves out any request that this model cannot take.
 pub(crate) fn rows(planner: &Planner) -> Vec<Row> {

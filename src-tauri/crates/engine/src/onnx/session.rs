@@ -5,19 +5,20 @@ use std::thread::available_parallelism;
 use ort::{session::builder::GraphOptimizationLevel, value::DynValue};
 use tempfile::TempPath;
 
-use crate::{
-    checkpoint::Tensor,
-    device::Accelerator,
-    error::{EngineError, Result},
-    graph::{EMBEDDINGS, Feed, Outline},
+use super::{
     input::{Input, floats, unfit},
-    loading::LoadOptions,
-    memory::{TrimOnDrop, trim_heap},
     operators::{self, CacheSlot, DecoderCache},
-    placement::Compute,
     prepared::Prepared,
     runtime::Runtime,
-    tree::Piece,
+};
+use crate::{
+    checkpoint::Tensor,
+    error::{EngineError, Result},
+    graph::{EMBEDDINGS, Feed, Outline},
+    heap::{TrimOnDrop, trim_heap},
+    model::LoadOptions,
+    placement::{Accelerator, Compute},
+    row::tree::Piece,
 };
 
 /// Past this, a pass's products are too small to share out.
@@ -149,6 +150,7 @@ impl Session {
         #[cfg(feature = "simulated")]
         if let Some(device @ Accelerator::Simulated(fault)) = self.compute.accelerator() {
             let logits = outputs.first_mut().and_then(Option::as_mut);
+            let logits = logits.map(|it| &mut it.values[..]);
             (fault.on_pass(started.elapsed(), logits))
                 .map_err(|cause| device.failure("failed", cause))?;
         }

@@ -16,7 +16,7 @@ use ort::{
 };
 
 use super::{Inputs, Pool, allocate, count, lock, present};
-use crate::{graph::PRODUCT, prepared::Matrices};
+use crate::{graph::PRODUCT, onnx::prepared::Matrices};
 
 /// `[tokens, inputs]`, where its weights start, and perhaps `[tokens, outputs]` to add to.
 pub(super) struct PackedProduct(Arc<Shared>);

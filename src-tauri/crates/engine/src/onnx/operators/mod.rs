@@ -15,7 +15,7 @@ use ort::{
     value::{PrimitiveTensorElementType, ValueRef, ValueRefMut},
 };
 
-use crate::{graph::DOMAIN, prepared::Matrices};
+use crate::{graph::DOMAIN, onnx::prepared::Matrices};
 
 /// `packed` is the weights of the graph's packed products, if it has any.
 pub(crate) fn domain(packed: Option<Matrices>, cache: &CacheSlot) -> Result<OperatorDomain> {

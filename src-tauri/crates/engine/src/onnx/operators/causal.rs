@@ -111,7 +111,7 @@ impl Operator for GatedDelta {
         };
         let (slot, key) = self.0.for_node();
         Ok(Box::new(move |context: &ComputeContext| {
-            recall(
+            linear_attention(
                 context,
                 shape,
                 lock(&slot.0).recurrent.entry(key).or_default(),
@@ -142,7 +142,11 @@ fn attend(context: &ComputeContext, heads: Heads, cache: &mut KvCache) -> Result
     Ok(())
 }
 
-fn recall(context: &ComputeContext, shape: DeltaShape, state: &mut RecurrentState) -> Result<()> {
+fn linear_attention(
+    context: &ComputeContext,
+    shape: DeltaShape,
+    state: &mut RecurrentState,
+) -> Result<()> {
     let inputs = Inputs::of(context)?;
     let pass = Pass::of(&inputs)?;
     let layer = delta::Layer {

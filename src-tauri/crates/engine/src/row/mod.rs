@@ -1,12 +1,18 @@
 //! What goes into a model and what comes out of it.
 
+pub(crate) mod tree;
+
 use std::{fmt, ops::Range, sync::Arc};
 
 use gavel_kernels::tree::Segment;
 
-use crate::sight::Patches;
+use crate::image::Patches;
 
-/// One token sequence, or for a decoder a [tree](crate::tree) of them. Its output does not depend on
+/// The tokens of one pass, unless a single row is longer. Attention takes no memory to speak of,
+/// so this alone bounds a pass's; more would not make the products any faster.
+pub const PASS_TOKENS: usize = 1024;
+
+/// One token sequence, or for a decoder a tree of them. Its output does not depend on
 /// the rows that share its pass.
 #[derive(Clone, Default, PartialEq)]
 pub struct Row {

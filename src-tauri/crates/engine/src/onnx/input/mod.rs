@@ -11,11 +11,8 @@ use crate::{
     checkpoint::Tensor,
     error::{EngineError, Result},
     graph::Feed,
+    row::PASS_TOKENS,
 };
-
-/// The tokens of one pass, unless a single row is longer. Attention takes no memory to speak of,
-/// so this alone bounds a pass's; more would not make the products any faster.
-pub(crate) const PASS_TOKENS: usize = 1024;
 
 /// An encoder's row, a piece of a decoder's, or a picture. Those of a pass lie end to end.
 pub(crate) trait Input: Sized {

@@ -5,11 +5,9 @@ use crate::{
     checkpoint::{CONFIG, Config, Files, Weights},
     error::Result,
     graph::Tokens,
-    input::passes,
-    loading::{LoadOptions, Part, load},
+    model::LoadOptions,
+    onnx::{Part, Runtime, Session, load, passes},
     row::Row,
-    runtime::Runtime,
-    session::Session,
 };
 
 const HIDDEN_STATES: &str = "hidden_states";
