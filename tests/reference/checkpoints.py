@@ -104,6 +104,22 @@ def laya_parallel(folder: Path) -> None:
     save(folder, _laya(folder, agent, encoder, seed=4), torch.float32)
 
 
+def laya_bert(folder: Path) -> None:
+    """Laya's layout on another architecture than its own."""
+    tokenizer = small_tokenizers.word_piece()
+    encoder = {
+        "model_type": "bert",
+        "vocab_size": tokenizer.get_vocab_size(),
+        "hidden_size": 32,
+        "intermediate_size": 48,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+    }
+    agent = ENGLISH_AGENT | {"encoder": "google-bert/bert-base-uncased", "head_layers": 1}
+    write_tokenizer(folder / "tokenizer", tokenizer, small_tokenizers.BRACKETED)
+    save(folder, _laya(folder, agent, encoder, seed=19), torch.float16)
+
+
 def nli_deberta(folder: Path) -> None:
     """Shaped like `nli:base`: F16, two classes."""
     tokenizer = small_tokenizers.unigram()
@@ -139,6 +155,7 @@ TINY: dict[str, Callable[[Path], None]] = {
     "laya-en": laya_en,
     "laya-multilingual": laya_multilingual,
     "laya-parallel": laya_parallel,
+    "laya-bert": laya_bert,
     "nli-deberta": nli_deberta,
     "nli-deberta-three-class": nli_deberta_three_class,
     "nli-modernbert": nli_modernbert,

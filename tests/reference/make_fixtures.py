@@ -31,8 +31,9 @@ NLI_WORDINGS = [
 
 def documents() -> Iterator[tuple[str, Json]]:
     folder = FIXTURES / "checkpoints"
-    for name in ("laya-en", "laya-multilingual", "laya-parallel"):
-        answered = laya_reference.answer_all(folder / name, cases.LAYA)
+    for name in ("laya-en", "laya-multilingual", "laya-parallel", "laya-bert"):
+        asked = {it: cases.LAYA[it] for it in (bert.CASES if name == "laya-bert" else cases.LAYA)}
+        answered = laya_reference.answer_all(folder / name, asked)
         yield name, {"checkpoint": f"../checkpoints/{name}", "cases": answered}
     for name, model, rule in NLI_WORDINGS:
         answered = transformers_reference.answer_all(folder / model, cases.NLI, rule)

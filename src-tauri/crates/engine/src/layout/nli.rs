@@ -25,16 +25,14 @@ const MAX_BYTES_PER_TOKEN: usize = 32;
 /// Takes any checkpoint that no other layout has, and says why if it is no NLI classifier.
 pub(crate) fn recognise(config: &Config, _: &Configs) -> Result<Option<Recognised>> {
     let (encoder, classes) = (architecture::encoder(config)?, Classes::new(config)?);
-    Ok(Some(Recognised::on_encoder(
-        encoder,
-        move |tokenizer, wording| {
-            Ok(Nli {
-                classes,
-                wording,
-                template: tokenizer.pair_template()?,
-            })
-        },
-    )))
+    let nli = Recognised::on_encoder(encoder, move |tokenizer, wording| {
+        Ok(Nli {
+            classes,
+            wording,
+            template: tokenizer.pair_template()?,
+        })
+    });
+    Ok(Some(nli))
 }
 
 /// The classifier's outputs.

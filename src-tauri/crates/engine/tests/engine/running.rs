@@ -2,10 +2,10 @@
 
 use gavel_decision::Precision;
 use gavel_engine::{
-    Backend, Compute, LoadOptions, Placement, PlanOptions, Planner, Row, RowOutput, Scheme,
+    Backend, Compute, Encoder, LoadOptions, Placement, PlanOptions, Planner, Row, RowOutput, Scheme,
 };
 
-use crate::support::{CHECKPOINTS, load, load_with, questions};
+use crate::support::{CHECKPOINTS, Edited, fixture, load, load_with, questions, runtime};
 
 /// Rows of several requests and very different lengths, more than one pass holds.
 pub fn mixed_rows(model: &dyn Backend) -> Vec<Row> {
@@ -143,6 +143,21 @@ fn a_state_vector_averages_the_state_and_nothing_else() {
         .remove(0)
         .with_state_vector(model.info().layers);
     assert!(model.run(&[too_deep]).is_err());
+}
+
+#[test]
+fn an_encoder_that_was_saved_with_no_head_gives_the_same_hidden_states() {
+    let headless = Edited::new("nli-bert").weights(|header, _| {
+        let tensors = header.as_object().unwrap().iter();
+        *header = tensors
+            .map(|(name, it)| (name.trim_start_matches("bert."), it.clone()))
+            .collect();
+    });
+    let [found, expected] = [&headless.files, &fixture("nli-bert")].map(|files| {
+        let encoder = Encoder::load(&runtime(), files, &LoadOptions::default(), &[]);
+        encoder.unwrap().hidden_states(&[vec![0, 9, 1]]).unwrap()
+    });
+    assert_eq!(found, expected);
 }
 
 const _: () = {

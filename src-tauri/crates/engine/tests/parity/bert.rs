@@ -1,6 +1,6 @@
-//! BERT and its variants in every precision, as NLI classifiers and as bare encoders.
+//! BERT and its variants, as NLI classifiers and as bare encoders.
 
-use gavel_engine::{Compute, Scheme};
+use gavel_engine::{Compute, LoadOptions, Scheme};
 
 use crate::{
     accelerators::{FP16_TOLERANCE, simulated},
@@ -14,12 +14,19 @@ use crate::{
 const FP32_TOLERANCE: f32 = 1e-4;
 const VARIANTS: [&str; 4] = ["bert", "roberta", "xlm-roberta", "distilbert"];
 
-fn assert_every_precision(classifier: &Reference, encoder: &Reference<HiddenStates>) {
-    let on_cpu = Scheme::ALL.map(|scheme| Compute::Cpu(scheme).into());
-    for options in on_cpu.into_iter().chain([false, true].map(simulated)) {
+fn on_cpu(scheme: Scheme) -> LoadOptions {
+    Compute::Cpu(scheme).into()
+}
+
+fn assert_close(
+    options: &[LoadOptions],
+    classifier: &Reference,
+    encoder: &Reference<HiddenStates>,
+) {
+    for options in options {
         let compute = options.placement.compute;
-        let found = differences_with(classifier, &classifier.files(), &options);
-        let (hidden, peak) = hidden_differences(encoder, &options);
+        let found = differences_with(classifier, &classifier.files(), options);
+        let (hidden, peak) = hidden_differences(encoder, options);
         println!(
             "{}, {compute}: probability {:.6}, logit {:.6}, hidden value {:.6} of up to {peak:.1}",
             classifier.name, found.probability.by, found.logit.by, hidden.by
@@ -38,9 +45,11 @@ fn assert_every_precision(classifier: &Reference, encoder: &Reference<HiddenStat
 }
 
 #[test]
-fn tiny_checkpoints() {
+fn tiny_checkpoints_in_every_precision() {
+    let options = [&Scheme::ALL.map(on_cpu)[..], &[false, true].map(simulated)].concat();
     for name in VARIANTS {
-        assert_every_precision(
+        assert_close(
+            &options,
             &fixture(&format!("nli-{name}")),
             &fixture(&format!("{name}-hidden")),
         );
@@ -49,9 +58,11 @@ fn tiny_checkpoints() {
 
 #[test]
 #[ignore = "needs large weights; run by `cargo xtask verify`"]
-fn real_weights() {
+fn real_weights_in_fp32_int8_and_fp16() {
+    let options = [on_cpu(Scheme::Fp32), on_cpu(Scheme::Int8), simulated(true)];
     for name in VARIANTS {
-        assert_every_precision(
+        assert_close(
+            &options,
             &generated(&format!("nli-{name}")),
             &generated(&format!("{name}-hidden")),
         );

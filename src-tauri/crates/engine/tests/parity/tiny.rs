@@ -31,6 +31,11 @@ fn laya_with_parallel_options_and_a_transformers_4_config() {
 }
 
 #[test]
+fn laya_on_bert() {
+    assert_parity(&fixture("laya-bert"));
+}
+
+#[test]
 fn nli_deberta() {
     assert_parity(&fixture("nli-deberta"));
 }
