@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import bert
 import cases
 import checkpoints
 import decoder_cases
@@ -30,13 +31,15 @@ NLI_WORDINGS = [
 
 def documents() -> Iterator[tuple[str, Json]]:
     folder = FIXTURES / "checkpoints"
-    for name in ("laya-en", "laya-multilingual", "laya-parallel"):
-        answered = laya_reference.answer_all(folder / name, cases.LAYA)
+    for name in ("laya-en", "laya-multilingual", "laya-parallel", "laya-bert"):
+        asked = {it: cases.LAYA[it] for it in (bert.CASES if name == "laya-bert" else cases.LAYA)}
+        answered = laya_reference.answer_all(folder / name, asked)
         yield name, {"checkpoint": f"../checkpoints/{name}", "cases": answered}
     for name, model, rule in NLI_WORDINGS:
         answered = transformers_reference.answer_all(folder / model, cases.NLI, rule)
         about = {"checkpoint": f"../checkpoints/{model}", "wording": rule.__name__}
         yield name, about | {"cases": answered}
+    yield from bert.documents(FIXTURES, [*bert.CASES, bert.LONG_CASE])
     yield "nli-base", real_requests()
     yield from decoder_documents()
 
@@ -95,6 +98,8 @@ def main() -> None:
     decoder_cases.write_pictures(FIXTURES / "pictures")
     for name, build in (checkpoints.TINY | decoder_checkpoints.TINY).items():
         build(FIXTURES / "checkpoints" / name)
+    for variant in bert.VARIANTS:
+        bert.tiny(FIXTURES / "checkpoints" / f"nli-{variant}", variant)
     for name, document in documents():
         expected.write(FIXTURES / "expected" / f"{name}.json", document)
 

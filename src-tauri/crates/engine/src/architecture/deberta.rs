@@ -1,15 +1,15 @@
 //! DeBERTa-v2 and v3: post-norm layers whose attention also scores content against distance.
 
+use gavel_kernels::matrix::transpose;
 use serde::Deserialize;
 
-use super::{Architecture, Dimensions, EPSILONS, POSITIONS};
+use super::{Architecture, Dimensions, EPSILONS, POSITIONS, SIZE_KEYS};
 use crate::{
     checkpoint::{Config, Weights},
     error::Result,
     graph::{
         Activation, Attention, Floats, Graph, IndexFeed, Linear, Norm, RelativePositions, Tokens,
     },
-    kernels::matrix::transpose,
 };
 
 pub(super) struct Deberta {
@@ -92,7 +92,7 @@ impl Distances {
 
 impl Deberta {
     pub fn new(config: &Config) -> Result<Self> {
-        let size = Dimensions::new(config, 512)?;
+        let size = Dimensions::new(config, SIZE_KEYS, 512)?;
         let fixed = [
             ("type_vocab_size", 0),
             ("conv_groups", 1),
@@ -114,20 +114,13 @@ impl Deberta {
             even if even % 2 == 0 => {
                 return Err(config.invalid("conv_kernel_size", "it must be odd"));
             }
-            odd => Some((
-                odd,
-                Activation::from_config(config, "conv_act", Activation::Tanh)?,
-            )),
+            odd => Some((odd, config.activation_or("conv_act", Activation::Tanh)?)),
         };
         let is_relative = config.get_or("relative_attention", false)?;
         Ok(Self {
             epsilon: config.number_or("layer_norm_eps", 1e-7, EPSILONS)?,
-            activation: Activation::from_config(config, "hidden_act", Activation::Gelu)?,
-            pooler_activation: Activation::from_config(
-                config,
-                "pooler_hidden_act",
-                Activation::Gelu,
-            )?,
+            activation: config.activation_or("hidden_act", Activation::Gelu)?,
+            pooler_activation: config.activation_or("pooler_hidden_act", Activation::Gelu)?,
             has_absolute_positions: config.get_or("position_biased_input", true)?,
             position_terms: [
                 lists(config, "pos_att_type", "c2p")?,
@@ -163,11 +156,8 @@ impl Deberta {
         } = self.size;
         let mut x = graph.embed(weights.tensor("word_embeddings.weight", &[vocabulary, width])?);
         if self.has_absolute_positions {
-            let table =
-                graph.table(&weights.tensor("position_embeddings.weight", &[positions, width])?);
-            let positions = graph.indices(IndexFeed::Positions);
-            let placed = graph.gather(&table, &positions);
-            x = graph.add(&x, &placed);
+            let table = weights.tensor("position_embeddings.weight", &[positions, width])?;
+            x = graph.add_rows_of(&x, &table, IndexFeed::Positions);
         }
         Ok(graph.layer_norm(&x, &self.norm(weights)?))
     }
@@ -298,10 +288,6 @@ impl Architecture for Deberta {
 
     fn prefix(&self) -> &'static str {
         "deberta"
-    }
-
-    fn has_parallel_options(&self) -> bool {
-        false
     }
 
     fn encode(&self, graph: &mut Graph, weights: &Weights, keep: Tokens) -> Result<Floats> {

@@ -1,5 +1,6 @@
 //! Architectures: from a checkpoint's tensors to hidden states.
 
+mod bert;
 mod deberta;
 mod decoder;
 mod modernbert;
@@ -7,7 +8,10 @@ pub(crate) mod tower;
 
 use std::ops::RangeInclusive;
 
-pub(crate) use decoder::{Decoder, Family};
+use deberta::Deberta;
+pub(crate) use decoder::Decoder;
+use decoder::{NewFamily, llama, qwen3_5};
+use modernbert::ModernBert;
 
 use crate::{
     checkpoint::{Config, Weights},
@@ -15,10 +19,37 @@ use crate::{
     graph::{Floats, Graph, Tokens},
 };
 
+type NewEncoder = fn(&Config) -> Result<Box<dyn Architecture>>;
+
+/// Each `model_type` of `config.json` that Gavel runs.
+const ENCODERS: &[(&str, NewEncoder)] = &[
+    ("modernbert", |config| {
+        Ok(Box::new(ModernBert::new(config)?))
+    }),
+    ("deberta-v2", |config| Ok(Box::new(Deberta::new(config)?))),
+    ("bert", |config| bert::BERT.read(config)),
+    ("roberta", |config| bert::ROBERTA.read(config)),
+    ("xlm-roberta", |config| bert::XLM_ROBERTA.read(config)),
+    ("distilbert", |config| bert::DISTILBERT.read(config)),
+];
+const DECODERS: &[(&str, NewFamily)] = &[
+    ("llama", llama::text_only),
+    ("idefics3", llama::with_siglip),
+    ("qwen3_5", qwen3_5::family),
+    ("qwen3_5_text", qwen3_5::family),
+];
+
 /// int8 sums over this many inputs still fit in 32 bits.
 const WIDTHS: RangeInclusive<usize> = 1..=32_768;
 const POSITIONS: RangeInclusive<usize> = 4..=131_072;
 const EPSILONS: RangeInclusive<f32> = 0.0..=1.0;
+/// Where most configs have the width, the heads, the feed-forward's width and the layers.
+const SIZE_KEYS: [&str; 4] = [
+    "hidden_size",
+    "num_attention_heads",
+    "intermediate_size",
+    "num_hidden_layers",
+];
 const GLOBAL: &str = "full_attention";
 
 /// An encoder.
@@ -31,7 +62,9 @@ pub(crate) trait Architecture {
     fn prefix(&self) -> &'static str;
 
     /// Whether options can run side by side, blind to one another.
-    fn has_parallel_options(&self) -> bool;
+    fn has_parallel_options(&self) -> bool {
+        false
+    }
 
     /// Builds the encoder, and returns the final hidden states of `keep`.
     fn encode(&self, graph: &mut Graph, weights: &Weights, keep: Tokens) -> Result<Floats>;
@@ -40,17 +73,29 @@ pub(crate) trait Architecture {
     fn classify(&self, graph: &mut Graph, weights: &Weights, classes: usize) -> Result<Floats>;
 }
 
-pub(crate) fn from_config(config: &Config) -> Result<Box<dyn Architecture>> {
-    const SUPPORTED: &str = "the encoders modernbert and deberta-v2 (which includes v3), and \
-                             the decoders llama, idefics3 and qwen3_5";
-    match config.get::<String>("model_type")?.as_deref() {
-        Some("modernbert") => Ok(Box::new(modernbert::ModernBert::new(config)?)),
-        Some("deberta-v2") => Ok(Box::new(deberta::Deberta::new(config)?)),
-        other => Err(config.unsupported("model_type", other.unwrap_or("missing"), SUPPORTED)),
-    }
+pub(crate) fn encoder(config: &Config) -> Result<Box<dyn Architecture>> {
+    let model_type = config.get_or("model_type", String::from("missing"))?;
+    let Some((_, new)) = ENCODERS.iter().find(|(name, _)| *name == model_type) else {
+        let (encoders, decoders) = (names(ENCODERS), names(DECODERS));
+        let supported = format!("the encoders {encoders}, and the decoders {decoders}");
+        return Err(config.unsupported("model_type", model_type, &supported));
+    };
+    new(config)
 }
 
-/// The sizes that every architecture has, under the same config keys.
+/// `None` if the config is of another kind of model.
+pub(crate) fn decoder(config: &Config) -> Result<Option<Decoder>> {
+    let model_type = config.get_or("model_type", String::new())?;
+    let row = DECODERS.iter().find(|(name, _)| *name == model_type);
+    row.map(|&(_, family)| Decoder::new(config, family))
+        .transpose()
+}
+
+fn names<T>(table: &[(&str, T)]) -> String {
+    Vec::from_iter(table.iter().map(|(name, _)| *name)).join(", ")
+}
+
+/// The sizes that every architecture has.
 #[derive(Clone, Copy)]
 pub(crate) struct Dimensions {
     pub width: usize,
@@ -63,24 +108,25 @@ pub(crate) struct Dimensions {
 }
 
 impl Dimensions {
-    fn new(config: &Config, default_positions: usize) -> Result<Self> {
-        let size = Self::read(config, default_positions, POSITIONS)?;
-        heads_of(config, "num_attention_heads", size.heads, size.width)?;
+    fn new(config: &Config, keys: [&str; 4], default_positions: usize) -> Result<Self> {
+        let size = Self::read(config, keys, default_positions, POSITIONS)?;
+        heads_of(config, keys[1], size.heads, size.width)?;
         Ok(size)
     }
 
     /// Where the heads need not add up to the width.
     fn read(
         config: &Config,
+        [width, heads, feed_forward, layers]: [&str; 4],
         default_positions: usize,
         positions: RangeInclusive<usize>,
     ) -> Result<Self> {
-        let width = config.count("hidden_size", WIDTHS)?;
+        let width = config.count(width, WIDTHS)?;
         Ok(Self {
             width,
-            heads: config.count("num_attention_heads", 1..=width)?,
-            feed_forward: config.count("intermediate_size", WIDTHS)?,
-            layers: config.count("num_hidden_layers", 1..=256)?,
+            heads: config.count(heads, 1..=width)?,
+            feed_forward: config.count(feed_forward, WIDTHS)?,
+            layers: config.count(layers, 1..=256)?,
             vocabulary: config.count("vocab_size", 1..=4_000_000)?,
             positions: config.count_or("max_position_embeddings", default_positions, positions)?,
         })

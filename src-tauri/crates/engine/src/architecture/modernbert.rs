@@ -1,7 +1,7 @@
 //! ModernBERT and mmBERT: pre-norm layers with rotary positions and a gated feed-forward, most of
 //! which attend only within a window.
 
-use super::{Architecture, Dimensions, EPSILONS, GLOBAL, global_layers};
+use super::{Architecture, Dimensions, EPSILONS, GLOBAL, SIZE_KEYS, global_layers};
 use crate::{
     checkpoint::{Config, Weights},
     error::Result,
@@ -33,7 +33,7 @@ struct Classifier {
 
 impl ModernBert {
     pub fn new(config: &Config) -> Result<Self> {
-        let size = Dimensions::new(config, 8192)?;
+        let size = Dimensions::new(config, SIZE_KEYS, 8192)?;
         if !size.head_width().is_multiple_of(2) {
             return Err(config.invalid("num_attention_heads", "rotary heads need an even width"));
         }
@@ -51,17 +51,13 @@ impl ModernBert {
             local_theta: theta(config, LOCAL, "local_rope_theta", 10_000.0)?,
             reach: config.count_or("local_attention", 128, 1..=1 << 20)? / 2,
             epsilon: config.number_or("norm_eps", 1e-5, EPSILONS)?,
-            activation: Activation::from_config(config, "hidden_activation", Activation::Gelu)?,
+            activation: config.activation_or("hidden_activation", Activation::Gelu)?,
             attention_bias: config.get_or("attention_bias", false)?,
             mlp_bias: config.get_or("mlp_bias", false)?,
             norm_bias: config.get_or("norm_bias", false)?,
             classifier: Classifier {
                 pools_by_mean,
-                activation: Activation::from_config(
-                    config,
-                    "classifier_activation",
-                    Activation::Gelu,
-                )?,
+                activation: config.activation_or("classifier_activation", Activation::Gelu)?,
                 has_bias: config.get_or("classifier_bias", false)?,
             },
             size,

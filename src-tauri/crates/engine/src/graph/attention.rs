@@ -1,19 +1,9 @@
 //! Self-attention within each row, as one fused operator.
 
 use super::{
-    FloatFeed, Floats, Graph, IndexFeed, Indices,
+    ATTENTION, DOMAIN, FloatFeed, Floats, Graph, IndexFeed, Indices, Tokens,
     proto::{Attribute, DataType},
 };
-use crate::kernels;
-
-/// The tokens that a layer computes outputs for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Tokens {
-    #[default]
-    All,
-    /// Each row's first token and markers. Enough for a last layer, as no other is read.
-    Picked,
-}
 
 /// DeBERTa's scores between a token's content and its distance from another.
 pub(crate) struct RelativePositions {
@@ -79,7 +69,7 @@ impl Graph {
                 attention.window.map_or(-1, |window| window as i64),
             ),
         ];
-        let [name] = self.node_in(kernels::DOMAIN, kernels::ATTENTION, &inputs, &attributes);
+        let [name] = self.node_in(DOMAIN, ATTENTION, &inputs, &attributes);
         Floats {
             name,
             width: qkv.width / 3,

@@ -1,26 +1,10 @@
 //! Standard ONNX operators on matrices.
 
-use super::{Floats, Graph, Indices, proto::Attribute};
+use super::{Activation, Floats, Graph, Indices, proto::Attribute};
 use crate::{
-    checkpoint::{Config, Tensor, Weights},
+    checkpoint::{Tensor, Weights},
     error::Result,
-    kernels::activation::Activation,
 };
-
-impl Activation {
-    /// Reads a name that `transformers` uses.
-    pub fn from_config(config: &Config, key: &str, default: Self) -> Result<Self> {
-        Ok(match config.get::<String>(key)?.as_deref() {
-            None => default,
-            Some("gelu") => Self::Gelu,
-            Some("gelu_new" | "gelu_pytorch_tanh") => Self::GeluTanh,
-            Some("relu") => Self::Relu,
-            Some("silu" | "swish") => Self::Silu,
-            Some("tanh") => Self::Tanh,
-            Some(other) => return Err(config.unsupported(key, other, "gelu, relu, silu and tanh")),
-        })
-    }
-}
 
 /// A layer norm's weights.
 #[derive(Clone)]
@@ -32,10 +16,15 @@ pub(crate) struct Norm {
 
 impl Norm {
     pub fn new(weights: &Weights, width: usize, has_bias: bool, epsilon: f32) -> Result<Self> {
+        // Checkpoints that came from TensorFlow have its names.
+        let [scale, bias] = match weights.shape_of("gamma") {
+            Some(_) => ["gamma", "beta"],
+            None => ["weight", "bias"],
+        };
         Ok(Self {
-            scale: weights.tensor("weight", &[width])?,
+            scale: weights.tensor(scale, &[width])?,
             bias: has_bias
-                .then(|| weights.tensor("bias", &[width]))
+                .then(|| weights.tensor(bias, &[width]))
                 .transpose()?,
             epsilon,
         })

@@ -1,25 +1,30 @@
 //! Layouts: from questions to token rows, and from hidden states to option logits.
 
 pub(crate) mod decider;
+mod hypotheses;
 pub(crate) mod instruct;
 pub(crate) mod laya;
 pub(crate) mod nli;
+mod planned;
 mod prompts;
+mod readout;
+mod recognised;
 
 use std::{borrow::Cow, collections::HashMap, hash::Hash, sync::Arc};
 
 use gavel_decision::{Calibration, Json, Question, Questions};
-pub use nli::NliWording;
+pub use hypotheses::NliWording;
+pub use planned::{CutOptions, Losses, PlannedQuestion};
+pub(crate) use readout::Readout;
+pub(crate) use recognised::{Body, Recognised};
 
 use crate::{
     architecture::Architecture,
     checkpoint::{StateTokens, Tokenizer, Weights},
     error::{PlanError, Result},
     graph::Graph,
-    plan::{CutOptions, Losses, PlannedQuestion},
-    readout::Readout,
+    image::{ImageProcessor, Patches},
     row::Row,
-    sight::{Patches, Sight},
 };
 
 /// The output `[rows, markers or classes]`, which every [`Head`] has.
@@ -43,7 +48,7 @@ pub(crate) trait Layout: Send + Sync {
     }
 
     /// `None` if it reads only text.
-    fn eyes(&self) -> Option<Eyes> {
+    fn image_input(&self) -> Option<ImageInput> {
         None
     }
 
@@ -62,8 +67,8 @@ pub(crate) trait Head: Layout {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Eyes {
-    pub sight: Sight,
+pub(crate) struct ImageInput {
+    pub processor: ImageProcessor,
     /// The pictures of one request.
     pub most: usize,
 }
@@ -162,22 +167,6 @@ fn alike<Tokens: Eq + Hash>(options: impl Iterator<Item = (usize, Tokens)>) -> V
     groups.iter_mut().for_each(|group| group.sort_unstable());
     groups.sort_unstable();
     groups
-}
-
-/// The tokens that open a row and close each of its parts.
-#[derive(Clone, Copy)]
-struct Delimiters {
-    cls: u32,
-    sep: u32,
-}
-
-impl Delimiters {
-    fn of(tokenizer: &Tokenizer) -> Result<Self> {
-        Ok(Self {
-            cls: tokenizer.special("cls_token")?.1,
-            sep: tokenizer.special("sep_token")?.1,
-        })
-    }
 }
 
 /// `label`, or `label: description`.

@@ -1,20 +1,34 @@
 //! Qwen3.5: Gated DeltaNet in most layers, and gated attention in the rest.
 
-use super::{Layer, Mixer};
+use super::{Family, Layer, Mixer};
 use crate::{
-    architecture::global_layers,
+    architecture::{Dimensions, global_layers, tower::QwenTower},
     checkpoint::Config,
     error::Result,
     graph::{Activation, DeltaShape, Floats, Graph, Linear},
 };
 
-pub(super) struct Qwen3_5 {
+pub(crate) fn family(whole: &Config, text: &Config, size: &Dimensions) -> Result<Family> {
+    let vision = whole.section_if_any("vision_config")?;
+    let tower = vision.as_ref().map(QwenTower::new).transpose()?;
+    Ok(Family {
+        name: "qwen3_5",
+        tower: tower.map(|tower| Box::new(tower) as _),
+        mixer: Box::new(Qwen3_5::new(text, size.layers)?),
+        head_width: 256,
+        // It stores how far each scale is from 1.
+        norm_offset: 1.0,
+        multimodal_rotary: Some((0.25, [11, 11, 10])),
+    })
+}
+
+struct Qwen3_5 {
     has_attention: Vec<bool>,
     delta: DeltaShape,
 }
 
 impl Qwen3_5 {
-    pub fn new(config: &Config, layers: usize) -> Result<Self> {
+    fn new(config: &Config, layers: usize) -> Result<Self> {
         let delta = DeltaShape {
             key_heads: config.count_or("linear_num_key_heads", 16, 1..=128)?,
             value_heads: config.count_or("linear_num_value_heads", 32, 1..=128)?,
@@ -34,7 +48,12 @@ impl Qwen3_5 {
         })
     }
 
-    fn recall(&self, graph: &mut Graph, layer: &Layer, x: &Floats) -> Result<(Floats, Linear)> {
+    fn linear_attention(
+        &self,
+        graph: &mut Graph,
+        layer: &Layer,
+        x: &Floats,
+    ) -> Result<(Floats, Linear)> {
         let (own, shape) = (layer.weights.at("linear_attn"), self.delta);
         let (heads, values) = (shape.value_heads, shape.value_heads * shape.value_width);
         let dense = |name, outputs| Linear::new(&own.at(name), &[outputs, x.width], false);
@@ -81,7 +100,7 @@ impl Mixer for Qwen3_5 {
     fn mix(&self, graph: &mut Graph, layer: &Layer, normed: &Floats) -> Result<(Floats, Linear)> {
         match self.has_attention[layer.index] {
             true => attend(graph, layer, normed),
-            false => self.recall(graph, layer, normed),
+            false => self.linear_attention(graph, layer, normed),
         }
     }
 }

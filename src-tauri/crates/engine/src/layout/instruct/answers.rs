@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    readout::{Pick, Readout},
-    tree::Tree,
+    layout::{Readout, readout::Pick},
+    row::tree::Tree,
 };
 
 /// `options` holds each one's spellings. `enders` are the tokens that may close an answer, which
@@ -64,13 +64,14 @@ mod tests {
     };
 
     use super::*;
-    use crate::{kernels::seeded, row::RowOutput};
+    use crate::{row::RowOutput, seeded};
 
     /// `logit` is given a label's number and its token.
     fn chances(options: Vec<Vec<u32>>, logit: impl Fn(usize, u32) -> f32) -> Vec<f32> {
         let (mut tree, options) = (Tree::new(), options.into_iter().map(|it| vec![it]));
         let readouts = readouts(&mut tree, &[7], &options.collect::<Vec<_>>(), &[9]);
-        let labels = tree.into_row().labels.into_iter().enumerate();
+        let row = tree.into_row(Default::default());
+        let labels = row.tree().unwrap().labels.iter().copied().enumerate();
         let outputs = [RowOutput {
             logits: labels.map(|(at, (_, token))| logit(at, token)).collect(),
             ..RowOutput::default()

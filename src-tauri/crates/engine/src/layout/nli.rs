@@ -1,0 +1,180 @@
+//! The NLI layout: each option becomes a hypothesis, and its logit is how far the state entails it.
+
+use std::collections::BTreeMap;
+
+use gavel_decision::{Question, Questions};
+
+use super::{
+    Head, LOGITS, Layout, Losses, PlanInput, QuestionRows, Readout, Recognised, Round, alike,
+    hypotheses::{Hypotheses, NliWording},
+};
+use crate::{
+    architecture::{self, Architecture},
+    checkpoint::{Config, Configs, PairTemplate, Weights},
+    error::{EngineError, PlanError, Result},
+    graph::Graph,
+    row::{Row, RowKind, Sequence},
+};
+
+/// NLI models are trained on short pairs, whatever their architecture could hold.
+const CONTEXT_LENGTH: usize = 512;
+/// Every option's hypothesis repeats the instructions, so those with more bytes than this for each
+/// token of a row are refused before any is written.
+const MAX_BYTES_PER_TOKEN: usize = 32;
+
+/// Takes any checkpoint that no other layout has, and says why if it is no NLI classifier.
+pub(crate) fn recognise(config: &Config, _: &Configs) -> Result<Option<Recognised>> {
+    let (encoder, classes) = (architecture::encoder(config)?, Classes::new(config)?);
+    let nli = Recognised::on_encoder(encoder, move |tokenizer, wording| {
+        Ok(Nli {
+            classes,
+            wording,
+            template: tokenizer.pair_template()?,
+        })
+    });
+    Ok(Some(nli))
+}
+
+/// The classifier's outputs.
+struct Classes {
+    count: usize,
+    entailment: usize,
+}
+
+impl Classes {
+    fn new(config: &Config) -> Result<Self> {
+        let labels: BTreeMap<usize, String> = config.get_or("id2label", BTreeMap::new())?;
+        let is_entailment = |label: &str| label.trim().to_lowercase().starts_with("entail");
+        let entailment = labels.iter().find(|(_, label)| is_entailment(label));
+        let Some((&entailment, _)) = entailment.filter(|_| labels.len() >= 2) else {
+            let cause = "it is neither a Laya checkpoint nor an NLI model, as `id2label` in \
+                         config.json does not set an `entailment` label against another";
+            return Err(EngineError::Unsupported(cause.into()));
+        };
+        if !labels.keys().copied().eq(0..labels.len()) {
+            return Err(config.invalid("id2label", "its ids do not count up from 0"));
+        }
+        let heads: Vec<String> = config.get_or("architectures", Vec::new())?;
+        if let Some(head) = heads
+            .first()
+            .filter(|head| !head.ends_with("SequenceClassification"))
+        {
+            return Err(config.unsupported(
+                "architectures",
+                head,
+                "only sequence classifiers for NLI",
+            ));
+        }
+        Ok(Self {
+            count: labels.len(),
+            entailment,
+        })
+    }
+}
+
+struct Nli {
+    classes: Classes,
+    wording: NliWording,
+    template: PairTemplate,
+}
+
+impl Nli {
+    /// Only the state is ever cut, at its end.
+    fn row(&self, input: &PlanInput, id: &str, hypothesis: &str) -> Result<Row, PlanError> {
+        let hypothesis = input.tokenizer.encode(hypothesis)?;
+        let state = &input.state.ids;
+        let room = input
+            .max_len
+            .checked_sub(hypothesis.len() + self.template.special_tokens())
+            .filter(|&room| room > 0 || state.is_empty())
+            .ok_or_else(|| PlanError::QuestionTooLong {
+                question: id.to_owned(),
+            })?;
+        let kept = 0..room.min(state.len());
+        let pair = self.template.join(&state[kept.clone()], &hypothesis);
+        Ok(Row {
+            state_tokens: pair.first_start..pair.first_start + kept.len(),
+            state_chars: input.state.characters_of(&kept),
+            ids: pair.ids,
+            kind: RowKind::Sequence(Sequence {
+                token_types: pair.token_types,
+                ..Sequence::default()
+            }),
+            ..Row::default()
+        })
+    }
+
+    fn rows(
+        &self,
+        input: &PlanInput,
+        id: &str,
+        question: &Question,
+    ) -> Result<QuestionRows, PlanError> {
+        let room = input.max_len.saturating_mul(MAX_BYTES_PER_TOKEN);
+        if question.instructions.to_text().len() > room {
+            let question = id.to_owned();
+            return Err(PlanError::QuestionTooLong { question });
+        }
+        let Classes { count, entailment } = self.classes;
+        let (texts, readouts) = match self.wording.hypotheses(question) {
+            Hypotheses::PerOption(texts) => {
+                let readouts = (0..texts.len())
+                    .map(|row| Readout::single(row, entailment))
+                    .collect();
+                (texts, readouts)
+            }
+            Hypotheses::Claim(text) => {
+                let columns = (0..count).filter(|&class| class != entailment).collect();
+                (
+                    vec![text],
+                    vec![
+                        Readout::Total { row: 0, columns },
+                        Readout::single(0, entailment),
+                    ],
+                )
+            }
+        };
+        let rows: Vec<_> = texts
+            .iter()
+            .map(|text| self.row(input, id, text))
+            .collect::<Result<_, _>>()?;
+        Ok(QuestionRows {
+            losses: Losses {
+                alike_options: alike(rows.iter().map(Row::ids).enumerate()),
+                ..Losses::default()
+            },
+            rows,
+            readouts,
+            cut_options: None,
+        })
+    }
+}
+
+impl Layout for Nli {
+    fn name(&self) -> &'static str {
+        "nli"
+    }
+
+    fn context_length(&self) -> usize {
+        CONTEXT_LENGTH
+    }
+
+    fn plan(&self, input: &PlanInput, questions: &Questions) -> Result<Round, PlanError> {
+        Round::by_question(input, questions, |id, question| {
+            self.rows(input, id, question)
+        })
+    }
+}
+
+impl Head for Nli {
+    fn build(
+        &self,
+        graph: &mut Graph,
+        encoder: &dyn Architecture,
+        weights: &Weights,
+    ) -> Result<()> {
+        let logits = encoder.classify(graph, weights, self.classes.count)?;
+        graph.output(LOGITS, &logits);
+        Ok(())
+    }
+}

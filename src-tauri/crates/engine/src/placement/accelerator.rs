@@ -1,0 +1,110 @@
+//! Accelerators: which ones a machine may have, and how their failures read.
+
+use std::fmt;
+
+use gavel_onnxruntime::HAS_CUDA;
+
+#[cfg(feature = "simulated")]
+use super::Fault;
+use crate::error::{EngineError, Result};
+
+/// Attention's scores grow with the square of a pass: at this length, 16 heads take 256 MiB.
+const MAX_ROW_TOKENS: usize = 2048;
+/// How the providers say it: ONNX Runtime's arena (two ways), CUDA, cuBLAS, and Direct3D, whose
+/// words are in the user's language but whose code is `E_OUTOFMEMORY`.
+const OUT_OF_MEMORY_TEXTS: [&str; 5] = [
+    "Failed to allocate memory for requested buffer",
+    "is smaller than requested bytes",
+    "out of memory",
+    "_STATUS_ALLOC_FAILED",
+    "8007000E",
+];
+
+/// A device other than the CPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Accelerator {
+    /// The NVIDIA GPU with this number.
+    Cuda(u32),
+    CoreMl,
+    DirectMl,
+    /// The accelerators' graph on the CPU provider, for tests.
+    #[cfg(feature = "simulated")]
+    Simulated(Fault),
+}
+
+impl Accelerator {
+    /// Those whose provider is in the embedded library. It asks nothing of the machine.
+    pub fn candidates() -> Vec<Self> {
+        if HAS_CUDA {
+            vec![Self::Cuda(0)]
+        } else if cfg!(target_os = "macos") {
+            vec![Self::CoreMl]
+        } else if cfg!(windows) {
+            vec![Self::DirectMl]
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Refuses a pass whose attention would take more than its share of the device's memory.
+    pub(crate) fn admit(self, tokens: usize) -> Result<()> {
+        match tokens {
+            ..=MAX_ROW_TOKENS => Ok(()),
+            _ => Err(EngineError::OutOfMemory(format!(
+                "{self} takes rows of up to {MAX_ROW_TOKENS} tokens, and one has {tokens}"
+            ))),
+        }
+    }
+
+    /// The error for what a provider said.
+    pub(crate) fn failure(self, what: &str, cause: impl fmt::Display) -> EngineError {
+        let cause = cause.to_string();
+        let cause = cause.trim();
+        match OUT_OF_MEMORY_TEXTS.iter().any(|text| cause.contains(text)) {
+            true => EngineError::OutOfMemory(format!("{self} ran out of memory ({cause})")),
+            false => EngineError::Accelerator(format!("{self} {what} ({cause})")),
+        }
+    }
+}
+
+impl fmt::Display for Accelerator {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cuda(number) => write!(formatter, "cuda:{number}"),
+            Self::CoreMl => formatter.write_str("metal"),
+            Self::DirectMl => formatter.write_str("directml"),
+            #[cfg(feature = "simulated")]
+            Self::Simulated(_) => formatter.write_str("simulated"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The texts are from ONNX Runtime's library, and from its users' reports.
+    #[test]
+    fn only_a_lack_of_memory_counts_as_one() {
+        let is_memory = |text| {
+            Accelerator::Cuda(0)
+                .failure("failed", text)
+                .is_out_of_memory()
+        };
+        for text in [
+            "BFCArena::AllocateRawInternal Failed to allocate memory for requested buffer of size 939524096",
+            "Available memory of 0 is smaller than requested bytes of 256",
+            "CUDA failure 2: out of memory ; GPU=0",
+            "CUBLAS failure 3: CUBLAS_STATUS_ALLOC_FAILED ; GPU=0",
+            "Exception(1) tid(4790) 8007000E Not enough memory resources are available to complete this operation.",
+        ] {
+            assert!(is_memory(text), "{text}");
+        }
+        for text in [
+            "CUDA failure 700: an illegal memory access was encountered",
+            "libcublasLt.so.13: cannot open shared object file: No such file or directory",
+        ] {
+            assert!(!is_memory(text), "{text}");
+        }
+    }
+}
