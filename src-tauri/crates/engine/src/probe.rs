@@ -34,14 +34,16 @@ pub struct Drift {
 }
 
 impl Probe {
-    /// Leaves out any question that this model cannot take.
-    pub fn new(planner: &Planner) -> Self {
+    /// Leaves out any question that this model cannot take. `calibration` replaces the checkpoint's.
+    pub fn new(planner: &Planner, calibration: Option<Calibration>) -> Self {
+        let options = PlanOptions {
+            calibration,
+            ..PlanOptions::default()
+        };
         let plan = |request: &Json| {
             let (state, questions) = (request.get("state")?, request.get("questions")?);
             let pictures = samples::pictures(request);
-            let plan = |asked: &_| {
-                planner.plan_with_pictures(state, &pictures, asked, &PlanOptions::default())
-            };
+            let plan = |asked: &_| planner.plan_with_pictures(state, &pictures, asked, &options);
             let mut questions = parse_questions(questions).ok()?;
             questions.retain(|id, it| plan(&[(id.clone(), it.clone())].into()).is_ok());
             let kinds: Vec<_> = questions.values().map(Question::kind).collect();
@@ -51,7 +53,7 @@ impl Probe {
         let requests = requests.as_array().into_iter().flatten();
         Self {
             requests: requests.filter_map(plan).collect(),
-            calibration: planner.calibration(),
+            calibration: (options.calibration.clone()).unwrap_or_else(|| planner.calibration()),
         }
     }
 

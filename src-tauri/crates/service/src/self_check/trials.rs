@@ -102,7 +102,10 @@ impl Trials<'_> {
             Compute::REFERENCE => self.spec.load_reference()?,
             _ => self.spec.load_backend(compute)?,
         };
-        let probe = Probe::new(&model.planner());
+        // The report holds for the whole checkpoint, so a created model's own calibration is left out.
+        let manifest = &self.spec.model.manifest;
+        let published = (manifest.calibration.clone()).filter(|_| manifest.parent.is_none());
+        let probe = Probe::new(&model.planner(), published);
         if probe.questions() == 0 {
             return Err(Stop::NoRoom);
         }
