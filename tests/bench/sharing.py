@@ -21,6 +21,7 @@ from threading import Event
 
 from report import Targets, milliseconds
 from servers import Json, Launcher, Server, machine
+from small_machine import small_machine
 
 ENCODER, DECODER = "nli:base", "hf.co/HuggingFaceTB/SmolLM2-135M-Instruct"
 QUESTIONS = {"refund": {"type": "noul", "instructions": "Does the customer ask for a refund?"}}
@@ -30,6 +31,7 @@ BATCH_STATES = 64
 LOAD_SECONDS = 0.05
 GIVE_UP_SECONDS = 20
 WINDOW_SECONDS = 8
+SPARE_BYTES = 100 * 10**6
 NUMBERS = itertools.count()
 
 
@@ -151,6 +153,19 @@ class Sharing:
         result = f"{reloads} of {len(replies)} reload, {times}"
         self.targets.add("Five of them in turn", result, "", "", "no reload", reloads == 0)
 
+    def memory(self) -> None:
+        # Pulls both, and prepares their weights, while there is room.
+        for model in (ENCODER, DECODER):
+            with self.gavel(model):
+                pass
+        with small_machine(self.launcher, ENCODER, SPARE_BYTES) as server:
+            with sent(replace(server, model=DECODER), request()) as connection:
+                status = connection.getresponse().status
+            left = [each["name"] for each in server.call("/api/ps").body["models"]]
+        what = f"A load while an idle model leaves {SPARE_BYTES // 10**6} MB free"
+        result = f"status {status}; loaded: {', '.join(left)}"
+        self.targets.add(what, result, "", "", "it loads", status == 200 and ENCODER not in left)
+
     def states(self) -> None:
         for count in (6, 60):
             with self.gavel() as server, ExitStack() as stack:
@@ -217,7 +232,14 @@ class Sharing:
         self.targets.add(what, *cells, f"at least {least:.0%}", rate >= least * other)
 
 
-CASES = [Sharing.models, Sharing.states, Sharing.sheet, Sharing.decoder, Sharing.batch]
+CASES = [
+    Sharing.models,
+    Sharing.memory,
+    Sharing.states,
+    Sharing.sheet,
+    Sharing.decoder,
+    Sharing.batch,
+]
 
 
 def main() -> None:
