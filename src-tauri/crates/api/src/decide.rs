@@ -62,7 +62,7 @@ pub struct DecideResponse {
 }
 
 /// An image's size in pixels, once upright: as it was sent, and as the model read it.
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ImageRead {
     pub width: usize,
     pub height: usize,
@@ -72,7 +72,7 @@ pub struct ImageRead {
     pub scaled_down: bool,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Routing {
     pub router: String,
     pub model: String,

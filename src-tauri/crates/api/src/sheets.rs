@@ -153,7 +153,7 @@ pub struct Sheets {
 
 /// What is absent is as in the sheet's last run. In a first run it is the default model, that
 /// model's own questions, and the suggested column.
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct SheetRunRequest {
     #[schema(value_type = Option<String>)]
     pub model: Option<ModelName>,
@@ -188,6 +188,15 @@ pub struct PictureSheet {
     pub sheet: Sheet,
     /// For each row, the place in `files` of the picture to send.
     pub sources: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum RowStatus {
+    Failed,
+    Cut,
+    Unsure,
+    Labelled,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -82,7 +82,7 @@ pub struct SelfCheckReport {
 }
 
 /// One way to run the model. It has figures, or an error.
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Trial {
     pub device: String,
     pub scheme: String,

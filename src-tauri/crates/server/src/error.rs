@@ -33,6 +33,11 @@ impl CodeExt for Code {
 }
 
 impl ApiError {
+    /// A problem with the request as a whole.
+    pub fn invalid(message: impl ToString) -> Self {
+        vec![Location::default().problem("value_error", message)].into()
+    }
+
     fn listing(code: Code, mut problems: Vec<Problem>) -> Self {
         problems.truncate(Problem::MAX_LISTED);
         ApiError {
@@ -117,15 +122,13 @@ impl From<ServiceError> for ApiError {
                 Code::ModelNotFound
             }
             ServiceError::Teaching(TeachError::BaseMissing(_)) => Code::ModelNotFound,
-            ServiceError::Teaching(_) => {
-                return vec![Location::default().problem("value_error", error)].into();
-            }
+            ServiceError::Teaching(_) => return ApiError::invalid(error),
             ServiceError::JobNotFound => Code::NotFound,
             ServiceError::SheetRunning => Code::OperationInProgress,
             ServiceError::Table(cause) => match **cause {
                 TableError::TooLarge(_) => Code::RequestTooLarge,
                 TableError::Io(_) | TableError::WriteWorkbook(_) => Code::StorageError,
-                _ => return vec![Location::default().problem("value_error", error)].into(),
+                _ => return ApiError::invalid(error),
             },
             ServiceError::NameInUse(_) | ServiceError::Moving | ServiceError::JobsRunning => {
                 Code::OperationInProgress
@@ -146,39 +149,31 @@ impl From<ServiceError> for ApiError {
 
 fn misfit(model: &str, cause: &Misfit, message: &ServiceError) -> ApiError {
     let (state, model) = (Location::field("state"), ("model", Json::from(model)));
-    let (code, problem) = match *cause {
+    let listing = |code, problem| ApiError::listing(code, vec![problem]);
+    match *cause {
         Misfit::TooManyOptions {
             ref question,
             kind,
             options,
             ..
         } => {
-            let at = Location::field("questions")
-                .join(question.as_str())
-                .join(kind.as_str());
-            let problem = at.join("criteria").problem("too_many_options", message);
-            (
-                Code::TooManyOptions,
-                problem.with([("options", options.into()), model]),
-            )
+            let at = Location::field("questions").join(question.as_str());
+            let at = at.join(kind.as_str()).join("criteria");
+            let context = [("options", options.into()), model];
+            let problem = at.problem("too_many_options", message).with(context);
+            listing(Code::TooManyOptions, problem)
         }
         Misfit::StateTooLong { tokens, max } => {
             let context = [("max_tokens", max.into()), ("tokens", tokens.into())];
-            (
-                Code::InputTooLong,
-                state.problem("input_too_long", message).with(context),
-            )
+            let problem = state.problem("input_too_long", message).with(context);
+            listing(Code::InputTooLong, problem)
         }
-        Misfit::StateWouldBeCut => (
-            Code::StateTruncated,
-            state.problem("state_truncated", message).with([model]),
-        ),
-        _ => (
-            Code::InvalidRequest,
-            Location::default().problem("value_error", message),
-        ),
-    };
-    ApiError::listing(code, vec![problem])
+        Misfit::StateWouldBeCut => {
+            let problem = state.problem("state_truncated", message).with([model]);
+            listing(Code::StateTruncated, problem)
+        }
+        _ => ApiError::invalid(message),
+    }
 }
 
 fn store_error(error: &StoreError) -> ApiError {
@@ -192,9 +187,7 @@ fn store_error(error: &StoreError) -> ApiError {
         (_, ErrorKind::Storage | ErrorKind::Locked) => Code::StorageError,
         (_, ErrorKind::Forbidden) => Code::Forbidden,
         (_, ErrorKind::Cancelled) => Code::Cancelled,
-        (_, ErrorKind::Invalid) => {
-            return vec![Location::default().problem("value_error", error)].into();
-        }
+        (_, ErrorKind::Invalid) => return ApiError::invalid(error),
     };
     code.error(error)
 }

@@ -44,47 +44,24 @@ pub struct Batch {
     pub controls: Controls,
 }
 
-#[derive(Debug, Clone)]
-pub struct BatchItem {
-    /// `None` means the default model.
-    pub model: Option<ModelName>,
-    pub state: Json,
-    pub images: Images,
-}
+/// A state, and the model to decide it. `None` means the default model.
+pub type BatchItem = (Option<ModelName>, Json);
 
 pub struct Decider {
-    registry: Registry,
-    presets: Presets,
-    answerer: Arc<Answerer>,
-    fitter: Arc<Fitter>,
+    pub(crate) registry: Registry,
+    pub(crate) presets: Presets,
+    pub(crate) answerer: Arc<Answerer>,
+    pub(crate) fitter: Arc<Fitter>,
 }
 
 impl Decider {
-    pub(crate) fn new(
-        registry: &Registry,
-        presets: &Presets,
-        answerer: &Arc<Answerer>,
-        fitter: &Arc<Fitter>,
-    ) -> Arc<Self> {
-        Arc::new(Decider {
-            registry: registry.clone(),
-            presets: presets.clone(),
-            answerer: Arc::clone(answerer),
-            fitter: Arc::clone(fitter),
-        })
-    }
-
     pub async fn decide(&self, request: DecideRequest) -> Result<Decision, ServiceError> {
-        let asked = self
-            .resolve(request.model.as_ref(), &request.controls)
-            .await?;
+        let controls = &request.controls;
+        let asked = self.resolve(request.model.as_ref(), controls).await?;
         let questions = self.questions(request.ask, &asked).await?;
         let (target, routing) = self.registry.route(&asked, &request.state)?;
         self.registry.admit_images(&target, &request.images).await?;
-        let model = self
-            .answerer
-            .lease(&asked, &target, &request.controls)
-            .await?;
+        let model = self.answerer.lease(&asked, &target, controls).await?;
         let state = Arc::new(request.state);
         let decision = model.answer(&state, &request.images, questions).await?;
         Ok(Decision {
@@ -106,13 +83,12 @@ impl Decider {
         mut keep: impl FnMut(usize, Decision) -> T,
     ) -> Result<Vec<T>, ServiceError> {
         let (controls, mut by_model) = (&batch.controls, IndexMap::new());
-        for (index, item) in batch.items.into_iter().enumerate() {
-            let asked = self.resolve(item.model.as_ref(), controls).await?;
-            let (target, routing) = self.registry.route(&asked, &item.state)?;
-            self.registry.admit_images(&target, &item.images).await?;
+        for (index, (model, state)) in batch.items.into_iter().enumerate() {
+            let asked = self.resolve(model.as_ref(), controls).await?;
+            let (target, routing) = self.registry.route(&asked, &state)?;
             let names = (asked.name.to_string(), target.name.to_string());
             let (.., items) = by_model.entry(names).or_insert((asked, target, Vec::new()));
-            items.push((index, Arc::new(item.state), item.images, routing));
+            items.push((index, Arc::new(state), routing));
         }
 
         let mut kept = Vec::new();
@@ -123,16 +99,14 @@ impl Decider {
             // An item with many options fills passes alone, and its plan is large.
             let options: usize = questions.values().map(Question::option_count).sum();
             let in_flight = (PASS_TOKENS / options.max(1)).clamp(1, MAX_ITEMS_IN_FLIGHT);
-            let answers = items
-                .into_iter()
-                .map(|(index, state, images, routing)| async move {
-                    let questions = questions.clone();
-                    let decision = match controls.tournament_group {
-                        Some(group) => model.tournament(&state, &images, questions, group).await?,
-                        None => model.answer(&state, &images, questions).await?,
-                    };
-                    Ok::<_, ServiceError>((index, routing, decision))
-                });
+            let answers = items.into_iter().map(|(index, state, routing)| async move {
+                let questions = questions.clone();
+                let decision = match controls.tournament_group {
+                    Some(group) => model.tournament(&state, questions, group).await?,
+                    None => model.answer(&state, &Images::default(), questions).await?,
+                };
+                Ok::<_, ServiceError>((index, routing, decision))
+            });
             let mut answers = stream::iter(Vec::from_iter(answers)).buffered(in_flight);
             while let Some((index, routing, decision)) = answers.try_next().await? {
                 let decision = Decision {

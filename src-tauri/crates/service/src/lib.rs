@@ -22,20 +22,20 @@ mod storage;
 pub mod tasks;
 
 pub use answering::{
-    Answered, Controls, Decision, ImageSizes, Images, MAX_STATE_TOKENS, Tournament, option_places,
+    Answered, Controls, Decision, Images, MAX_STATE_TOKENS, Tournament, option_places,
 };
 pub use decide::{Ask, Batch, BatchItem, DecideRequest, Decider};
 pub use error::{Misfit, ServiceError, TeachError};
 pub use events::{Event, Events};
-pub use fitting::{Example, Fitted, Fitter, LeftOut, Lesson, Standing};
+pub use fitting::{Example, Fitted, Fitter, LeftOut, Lesson};
 pub use gavel_engine::{Compute, CutOptions, Losses, PlanError, disable_telemetry};
 pub use jobs::{Job, JobKind, JobState, Jobs, Lifetime, Listener, Task};
-pub use models::{HubFolder, Models, Recipe, Shown};
+pub use models::{HubFolder, Models, Recipe};
 pub use pool::{LoadedModel, ModelPool, Residency};
 pub use presets::Presets;
-pub use registry::{Registry, Resolved, Routing};
+pub use registry::{Registry, Resolved};
 pub use runner::{Choice, CpuFallbacks, Priority};
-pub use self_check::{Machine, SelfCheck, SelfCheckReport, SelfChecks, Trial};
+pub use self_check::SelfChecks;
 pub use service::Service;
 pub use settings::LiveSettings;
 pub use storage::Storage;

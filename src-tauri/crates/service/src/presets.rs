@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gavel_decision::{Json, Location, parse_questions};
-use gavel_store::{DeletedPreset, ErrorKind, Preset, PresetContent, StoreError};
+use gavel_store::{DeletedPreset, ErrorKind, Preset, PresetContent, Store, StoreError};
 use jiff::Timestamp;
 
 use crate::error::ServiceError;
@@ -11,13 +11,9 @@ use crate::events::Event;
 use crate::storage::Storage;
 
 #[derive(Clone)]
-pub struct Presets(Storage);
+pub struct Presets(pub(crate) Storage);
 
 impl Presets {
-    pub(crate) fn new(store: &Storage) -> Self {
-        Presets(store.clone())
-    }
-
     pub async fn list(&self) -> Result<Vec<Preset>, ServiceError> {
         self.0.with(|store| store.presets()).await
     }
@@ -53,11 +49,8 @@ impl Presets {
         name: String,
         deleted_at: Option<Timestamp>,
     ) -> Result<(), ServiceError> {
-        self.0
-            .change(Event::Presets, move |store| {
-                store.restore_preset(&name, deleted_at)
-            })
-            .await
+        let restore = move |store: &Store| store.restore_preset(&name, deleted_at);
+        self.0.change(Event::Presets, restore).await
     }
 
     pub async fn delete(&self, name: String) -> Result<(), ServiceError> {
@@ -72,9 +65,7 @@ impl Presets {
 
     /// `None` discards the draft.
     pub async fn save_draft(&self, name: String, draft: Option<Json>) -> Result<(), ServiceError> {
-        (self
-            .0
-            .with(move |store| store.put_draft(&name, draft.as_ref())))
-        .await
+        let save = move |store: &Store| store.put_draft(&name, draft.as_ref());
+        self.0.with(save).await
     }
 }

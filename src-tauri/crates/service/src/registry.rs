@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use gavel_api::Routing;
 use gavel_decision::{Json, ModelName, Precision, detect_language};
 use gavel_store::{CatalogEntry, LocalModel, Router, TaughtQuestion, catalog};
 
@@ -28,14 +29,6 @@ impl From<LocalModel> for Resolved {
     }
 }
 
-/// Which target a router chose, and why.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Routing {
-    pub router: ModelName,
-    pub route: String,
-    pub reason: String,
-}
-
 #[derive(Clone)]
 pub struct Registry {
     pub(crate) store: Storage,
@@ -43,19 +36,11 @@ pub struct Registry {
 }
 
 impl Registry {
-    pub(crate) fn new(store: &Storage, settings: &Arc<LiveSettings>) -> Self {
-        let (store, settings) = (store.clone(), Arc::clone(settings));
-        Registry { store, settings }
-    }
-
     /// Each entry, and whether it is here whole.
     pub fn catalog(&self) -> impl Iterator<Item = (&'static CatalogEntry, bool)> {
         catalog().models.iter().map(|entry| {
-            let local = entry
-                .name
-                .parse()
-                .ok()
-                .and_then(|name| self.resolve(Some(&name)).ok());
+            let name = entry.name.parse().ok();
+            let local = name.and_then(|name| self.resolve(Some(&name)).ok());
             (entry, local.is_some_and(|local| self.is_whole(&local)))
         })
     }
@@ -124,12 +109,14 @@ impl Registry {
             route if router.routes.contains_key(route) => route,
             _ => &router.default,
         };
+        let target = self.target(asked, router, route)?;
         let routing = Routing {
-            router: asked.name.clone(),
+            router: asked.name.to_string(),
+            model: target.name.to_string(),
             route: route.into(),
             reason: language.reason(),
         };
-        Ok((self.target(asked, router, route)?, Some(routing)))
+        Ok((target, Some(routing)))
     }
 
     /// Every model that may answer for `asked`; a router's missing target is an error.

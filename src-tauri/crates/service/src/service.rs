@@ -47,14 +47,29 @@ impl Service {
         let settings = Arc::new(LiveSettings::new(settings, events.clone()));
         let of_jobs = events.clone();
         let jobs = Jobs::new(move |job| of_jobs.emit(Event::Job(Box::new(job))));
-        let presets = Presets::new(&store);
-        let registry = Registry::new(&store, &settings);
+        let presets = Presets(store.clone());
+        let registry = Registry {
+            store: store.clone(),
+            settings: settings.clone(),
+        };
         let self_checks = SelfChecks::new(&registry);
         let pool = ModelPool::start(&registry, &self_checks, &jobs);
-        let models = Models::new(&registry, &self_checks, &pool, &jobs);
+        let models = Models {
+            store: store.clone(),
+            settings: settings.clone(),
+            registry: registry.clone(),
+            checks: self_checks.clone(),
+            pool: pool.clone(),
+            jobs: jobs.clone(),
+        };
         let answerer = Answerer::new(&pool);
         let fitter = Fitter::start(&registry, &self_checks, &answerer, &models, &jobs);
-        let decider = Decider::new(&registry, &presets, &answerer, &fitter);
+        let decider = Arc::new(Decider {
+            registry: registry.clone(),
+            presets: presets.clone(),
+            answerer,
+            fitter: fitter.clone(),
+        });
         Service {
             events,
             store,

@@ -1,5 +1,6 @@
 //! Pages of rows, sorted and filtered, and the counts for charts.
 
+use gavel_api::{RowStatus, SheetRows, SheetSummary, SheetTally};
 use gavel_service::ServiceError;
 use gavel_table::Cell;
 use indexmap::IndexMap;
@@ -8,11 +9,31 @@ use crate::sheets::Sheets;
 use crate::stored::answers::Outcome;
 use crate::stored::open::OpenSheet;
 use crate::stored::{invalid, text};
-use crate::types::{RowPage, RowQuery, RowSort, RowStatus, Tally};
 
 pub(crate) const MAX_PAGE_ROWS: usize = 1_000;
 /// Texts are sorted by this many of their first characters.
 const SORTED_CHARS: usize = 40;
+
+#[derive(Debug, Clone, Default)]
+pub struct RowQuery {
+    pub offset: usize,
+    pub limit: usize,
+    pub sort: Option<RowSort>,
+    pub descending: bool,
+    /// Looked for in every cell, whatever its case.
+    pub search: Option<String>,
+    /// The question that `option` and `status` are about.
+    pub question: Option<String>,
+    pub option: Option<usize>,
+    pub status: Option<RowStatus>,
+}
+
+#[derive(Debug, Clone)]
+pub enum RowSort {
+    Column(usize),
+    Answer(String),
+    Confidence(String),
+}
 
 #[derive(PartialEq, PartialOrd)]
 enum SortKey {
@@ -24,7 +45,7 @@ type RowTest<'a> = Box<dyn Fn(usize) -> bool + 'a>;
 type RowRank<'a> = Box<dyn Fn(usize) -> Option<u32> + 'a>;
 
 impl Sheets {
-    pub async fn rows(&self, id: &str, query: RowQuery) -> Result<RowPage, ServiceError> {
+    pub async fn rows(&self, id: &str, query: RowQuery) -> Result<SheetRows, ServiceError> {
         self.with_sheet(id, move |sheet| {
             sheet.remember(&query)?;
             let mut rows = Vec::from_iter(0..sheet.record.rows);
@@ -43,7 +64,7 @@ impl Sheets {
                 None => {}
             }
             let page = rows.iter().skip(query.offset);
-            Ok(RowPage {
+            Ok(SheetRows {
                 total: rows.len(),
                 rows: sheet.read_rows(page.take(query.limit.min(MAX_PAGE_ROWS)).copied())?,
             })
@@ -51,12 +72,12 @@ impl Sheets {
         .await
     }
 
-    /// By question id. Empty before the first run.
-    pub async fn summary(&self, id: &str) -> Result<IndexMap<String, Tally>, ServiceError> {
+    /// Empty before the first run.
+    pub async fn summary(&self, id: &str) -> Result<SheetSummary, ServiceError> {
         self.with_sheet(id, |sheet| {
-            let mut tallies = IndexMap::new();
+            let mut questions = IndexMap::new();
             let Some(answers) = &sheet.answers else {
-                return Ok(tallies);
+                return Ok(SheetSummary { questions });
             };
             for (place, (id, question)) in answers.questions.iter().enumerate() {
                 let (mut options, mut unsure) = (vec![0; question.option_count()], 0);
@@ -64,9 +85,9 @@ impl Sheets {
                     options[usize::from(mark.option)] += 1;
                     unsure += usize::from(mark.is_unsure());
                 }
-                tallies.insert(id.clone(), Tally { options, unsure });
+                questions.insert(id.clone(), SheetTally { options, unsure });
             }
-            Ok(tallies)
+            Ok(SheetSummary { questions })
         })
         .await
     }

@@ -3,15 +3,15 @@
 use std::fs::File;
 use std::io::Seek;
 
+use gavel_api::{SheetFormat, SheetRow};
+use gavel_decision::Questions;
 use gavel_decision::check::option_name;
-use gavel_decision::{Questions, round4};
 use gavel_service::ServiceError;
 use gavel_table::{Cell, Format, TableError, Writer, unused_name};
 
 use crate::sheets::Sheets;
 use crate::stored::answers::Outcome;
 use crate::stored::open::OpenSheet;
-use crate::types::SheetRow;
 
 const CUT_NOTE: &str = "the text was longer than the model reads, so its end was cut";
 
@@ -35,9 +35,15 @@ impl Sheets {
     pub async fn export(
         &self,
         id: &str,
-        format: Option<Format>,
+        format: Option<SheetFormat>,
         labels: bool,
     ) -> Result<Export, ServiceError> {
+        let format = format.map(|format| match format {
+            SheetFormat::Csv => Format::Csv,
+            SheetFormat::Tsv => Format::Tsv,
+            SheetFormat::Xlsx => Format::Xlsx,
+            SheetFormat::Jsonl => Format::JsonLines,
+        });
         self.with_sheet(id, move |sheet| {
             sheet.export(format.unwrap_or(sheet.record.file_format), labels)
         })
@@ -93,8 +99,8 @@ impl Added<'_> {
         for (id, question) in self.questions {
             let name = |option| option_name(question, option);
             let given = row.answers.get(id);
-            cells.push(text(given.map(|given| name(given.answer.top()))));
-            let confidence = given.map(|given| round4(given.answer.confidence()));
+            cells.push(text(given.map(|given| name(given.option))));
+            let confidence = given.map(|given| given.confidence);
             cells.push(confidence.map_or_else(Cell::null, Cell::number));
             if self.passages {
                 cells.push(text(given.and_then(|given| given.passage.clone())));

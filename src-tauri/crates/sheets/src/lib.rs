@@ -9,12 +9,11 @@ mod run;
 mod sheets;
 mod stored;
 mod teaching;
-mod types;
 mod upkeep;
 
+pub use browse::{RowQuery, RowSort};
 pub use export::Export;
 pub use intake::{PictureSize, Upload};
-pub use labelling::{CheckedQuestion, CheckedRun};
+pub use labelling::{LabelledQuestion, LabelledRow, LabelledRun};
 pub use sheets::Sheets;
-pub use teaching::{QuestionReport, SheetTeaching, TaughtFile, TeachReport, Teaching};
-pub use types::*;
+pub use teaching::{QuestionReport, TaughtFile, TeachReport, Teaching};

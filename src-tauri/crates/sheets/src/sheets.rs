@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use gavel_api::Sheet;
 use gavel_service::tasks::{blocking, lock, uninterrupted};
 use gavel_service::{Event, Service, ServiceError, Storage};
 use gavel_store::{SheetFolder, StoreError};
 
 use crate::stored::open::OpenSheet;
-use crate::types::Sheet;
 
 /// Clones share it.
 #[derive(Clone)]
@@ -55,7 +55,7 @@ impl Sheets {
                     Err(error) => tracing::warn!("{error}"),
                 }
             }
-            listed.sort_by_key(|sheet| Reverse(sheet.created_at));
+            listed.sort_by_key(|sheet| Reverse(sheet.created_at.0));
             Ok::<_, StoreError>(listed)
         })
         .await

@@ -1,7 +1,5 @@
 //! Whether the server is up. Nothing here waits for a pass or a load.
 
-use axum::extract::State;
-use axum::http::Method;
 use axum::{Extension, Json as Reply};
 use gavel_api::GREETING;
 use gavel_decision::ModelName;
@@ -16,10 +14,10 @@ use crate::routing::{App, Route};
 
 pub(crate) fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::GET, "/", Guest, async || GREETING)
+        Route::get("/", Guest, async || GREETING)
             .keyless()
             .about("Say `Gavel is running`"),
-        Route::new(Method::GET, "/health", Client, health)
+        Route::get("/health", Client, health)
             .keyless()
             .about("Report what is loaded, in laya-serve's shape")
             .gives::<Health>(),
@@ -65,10 +63,7 @@ struct CpuFallbacks {
     last_reason: Option<String>,
 }
 
-async fn health(
-    State(app): State<App>,
-    Extension(HasKey(has_key)): Extension<HasKey>,
-) -> Reply<Health> {
+async fn health(app: App, Extension(HasKey(has_key)): Extension<HasKey>) -> Reply<Health> {
     let loaded = app.service.pool.loaded().await;
     let named = || loaded.iter().map(|it| (it.model.name.to_string(), it));
     let residents = OwnResidents {
@@ -85,11 +80,7 @@ async fn health(
 }
 
 impl Residents {
-    pub async fn of(service: &Service, name_of: impl Fn(&ModelName) -> String) -> Self {
-        Self::new(service, &service.pool.loaded().await, name_of)
-    }
-
-    fn new(
+    pub fn new(
         service: &Service,
         loaded: &[LoadedModel],
         name_of: impl Fn(&ModelName) -> String,

@@ -48,11 +48,7 @@ pub fn openapi() -> OpenApi {
 
 fn documentation() -> Vec<Route> {
     vec![
-        Route::new(Method::GET, "/openapi.json", Client, async || {
-            axum::Json(openapi())
-        }),
-        Route::new(Method::GET, "/docs", Client, async || {
-            docs_page::render(&openapi())
-        }),
+        Route::get("/openapi.json", Client, async || axum::Json(openapi())),
+        Route::get("/docs", Client, async || docs_page::render(&openapi())),
     ]
 }

@@ -1,9 +1,9 @@
 //! The UI's files, for a browser.
 
+use axum::http::Uri;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_FRAME_OPTIONS,
 };
-use axum::http::{Method, Uri};
 use axum::response::{IntoResponse, Redirect};
 use gavel_api::Code;
 
@@ -17,12 +17,9 @@ const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; object-src
 pub(crate) fn routes() -> Vec<Route> {
     vec![
         // Relative, so that it also works behind a proxy's prefix.
-        Route::new(Method::GET, "/ui", Client, async || {
-            Redirect::temporary("ui/")
-        })
-        .keyless(),
-        Route::new(Method::GET, "/ui/", Client, file).keyless(),
-        Route::new(Method::GET, "/ui/{*file}", Client, file).keyless(),
+        Route::get("/ui", Client, async || Redirect::temporary("ui/")).keyless(),
+        Route::get("/ui/", Client, file).keyless(),
+        Route::get("/ui/{*file}", Client, file).keyless(),
     ]
 }
 

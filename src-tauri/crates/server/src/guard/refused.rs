@@ -1,9 +1,10 @@
 //! The web origins that were lately refused, so that the owner can allow one.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use gavel_api::{RefusedOrigin, Time};
+use gavel_service::tasks::lock;
 use jiff::Timestamp;
 use url::Url;
 
@@ -21,7 +22,7 @@ impl RefusedOrigins {
         let Some(origin) = exact_origin(origin) else {
             return false;
         };
-        let mut list = self.lock();
+        let mut list = lock(&self.0);
         let known = list.iter().position(|entry| entry.origin == origin);
         let earlier = known.and_then(|index| list.remove(index));
         list.truncate(KEPT - 1);
@@ -34,15 +35,11 @@ impl RefusedOrigins {
     }
 
     pub fn list(&self) -> Vec<RefusedOrigin> {
-        self.lock().iter().cloned().collect()
+        lock(&self.0).iter().cloned().collect()
     }
 
     pub fn forget(&self, origin: &str) {
-        self.lock().retain(|entry| entry.origin != origin);
-    }
-
-    fn lock(&self) -> MutexGuard<'_, VecDeque<RefusedOrigin>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0).retain(|entry| entry.origin != origin);
     }
 }
 

@@ -1,8 +1,9 @@
 //! The owner's token, and the one-time codes that let a browser have it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
+use gavel_service::tasks::lock;
 use tokio::time::Instant;
 use uuid::Uuid;
 
@@ -47,7 +48,7 @@ impl OwnerToken {
     }
 
     fn live_codes(&self) -> MutexGuard<'_, Vec<(String, Instant)>> {
-        let mut codes = self.codes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut codes = lock(&self.codes);
         codes.retain(|(_, expiry)| *expiry > Instant::now());
         codes
     }

@@ -1,8 +1,9 @@
 //! Where the server listens, which the owner can change while it runs.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use axum::Router;
+use gavel_service::tasks::lock;
 use gavel_store::Host;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -31,12 +32,12 @@ pub(crate) struct Place {
 
 impl Listening {
     pub fn place(&self) -> Place {
-        self.lock().clone()
+        lock(&self.place).clone()
     }
 
     pub fn open(&self, bound: Bound, router: Router, stopping: &CancellationToken) {
         let closing = stopping.child_token();
-        *self.lock() = Place {
+        *lock(&self.place) = Place {
             url: bound.host.client_url(),
             host: bound.host,
             closing: closing.clone(),
@@ -48,7 +49,7 @@ impl Listening {
 
     /// Frees the port. Running requests go on.
     pub async fn close(&self) {
-        self.lock().closing.cancel();
+        lock(&self.place).closing.cancel();
         self.accepting.close();
         self.accepting.wait().await;
     }
@@ -58,9 +59,5 @@ impl Listening {
         self.close().await;
         self.connections.close();
         self.connections.wait().await;
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Place> {
-        self.place.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,8 +2,9 @@ use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
+use gavel_service::tasks::lock;
 use gavel_store::Settings;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use tracing_subscriber::prelude::*;
@@ -57,11 +58,7 @@ fn open_log(folder: &Path) -> io::Result<File> {
 
 /// Oldest first.
 pub(crate) fn recent_lines() -> Vec<String> {
-    recent().iter().cloned().collect()
-}
-
-fn recent() -> MutexGuard<'static, VecDeque<String>> {
-    RECENT.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&RECENT).iter().cloned().collect()
 }
 
 /// Gets one whole line in each write.
@@ -69,7 +66,7 @@ struct Recent;
 
 impl Write for Recent {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let mut lines = recent();
+        let mut lines = lock(&RECENT);
         if lines.len() == KEPT_LINES {
             lines.pop_front();
         }

@@ -1,7 +1,7 @@
 //! Reads a request's body within its limits, and as a JSON object whatever its `Content-Type`.
 
 use std::io::Read;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::body::HttpBody;
@@ -12,7 +12,8 @@ use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::StreamExt;
 use gavel_api::{Code, MAX_BODY_BYTES};
-use gavel_decision::{Json, Location};
+use gavel_decision::Json;
+use gavel_service::tasks::lock;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::fields::{Fields, FromFields};
@@ -75,7 +76,7 @@ impl Share {
         let busy =
             |_| Code::QueueFull.error("too many large requests are waiting; try again in a moment");
         let permit = permit.map_err(busy)?;
-        let mut held = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = lock(&self.0);
         match held.first_mut() {
             Some(first) => first.merge(permit),
             None => held.push(permit),
@@ -97,7 +98,7 @@ impl<S: Sync, T: FromFields + Send + 'static> FromRequest<S> for Body<T> {
             Some(_) => {
                 let message = "This route takes JSON, not a form. /api/decide takes `images` in \
                     base64, and /v1/systemone takes files";
-                return Err(vec![Location::default().problem("value_error", message)].into());
+                return Err(ApiError::invalid(message));
             }
         };
         let parsed = match json.len() {
@@ -204,7 +205,7 @@ impl Encoding {
     }
 }
 
-async fn off_thread<T: Send + 'static>(
+pub(crate) async fn off_thread<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, ApiError> + Send + 'static,
 ) -> Result<T, ApiError> {
     let outcome = tokio::task::spawn_blocking(work).await;

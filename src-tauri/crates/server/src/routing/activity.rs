@@ -1,9 +1,10 @@
 //! The latest decision requests: when, where, which model and how long. Never their text.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use gavel_api::{Activity, RecordedRequest};
 use gavel_service::Decision;
+use gavel_service::tasks::lock;
 
 const KEPT: usize = 100;
 
@@ -28,17 +29,13 @@ impl Noted {
 
 impl ActivityLog {
     pub fn read(&self) -> Activity {
-        self.lock().clone()
+        lock(&self.0).clone()
     }
 
     pub fn push(&self, request: RecordedRequest) {
-        let mut activity = self.lock();
+        let mut activity = lock(&self.0);
         activity.total += 1;
         activity.requests.truncate(KEPT - 1);
         activity.requests.push_front(request);
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Activity> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,8 +1,11 @@
 //! What every handler can reach.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
 use gavel_service::Service;
 use gavel_sheets::Sheets;
 use gavel_store::{RunningServer, ServerKind, StoreError};
@@ -60,5 +63,13 @@ impl App {
             pid: std::process::id(),
             kind: self.kind,
         })
+    }
+}
+
+impl FromRequestParts<App> for App {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(_: &mut Parts, app: &App) -> Result<Self, Infallible> {
+        Ok(app.clone())
     }
 }

@@ -115,21 +115,12 @@ fn type_name(schema: &Value) -> String {
 
 /// A string, with what lies between backticks set as code.
 fn prose(value: &Value) -> String {
-    let pieces = value
-        .as_str()
-        .unwrap_or_default()
-        .split('`')
-        .map(text)
-        .enumerate();
-    pieces
-        .map(|(index, piece)| {
-            if index % 2 == 1 {
-                format!("<code>{piece}</code>")
-            } else {
-                piece
-            }
-        })
-        .collect()
+    let pieces = value.as_str().unwrap_or_default().split('`').enumerate();
+    let set = |(index, piece)| match index % 2 {
+        0 => text(piece),
+        _ => format!("<code>{}</code>", text(piece)),
+    };
+    pieces.map(set).collect()
 }
 
 fn text(raw: &str) -> String {

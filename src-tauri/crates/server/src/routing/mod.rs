@@ -18,6 +18,9 @@ pub(crate) use activity::Noted;
 pub(crate) use app::App;
 pub(crate) use route::Route;
 
+/// What most handlers return: a JSON body, or a refusal.
+pub(crate) type Replied<T> = Result<axum::Json<T>, ApiError>;
+
 pub(crate) fn router(routes: Vec<Route>, app: &App) -> Router {
     let service = app.service.clone();
     let rules = routes

@@ -32,15 +32,9 @@ pub(crate) fn describe(routes: Vec<Route>) -> OpenApi {
         .content(JSON, content::<ErrorBody>(&mut schemas))
         .build();
     let mut paths = Paths::new();
-    for Route {
-        method,
-        path,
-        rule,
-        description,
-        ..
-    } in routes
-    {
-        let Some(described) = description else {
+    for route in routes {
+        let (path, rule) = (route.path, route.rule);
+        let Some(described) = route.description else {
             continue;
         };
         schemas.extend(described.schemas);
@@ -66,7 +60,7 @@ pub(crate) fn describe(routes: Vec<Route>) -> OpenApi {
             .response("200", success)
             .response("default", failure.clone())
             .securities(Some(security));
-        let method = match method {
+        let method = match route.method {
             Method::GET => HttpMethod::Get,
             Method::DELETE => HttpMethod::Delete,
             _ => HttpMethod::Post,

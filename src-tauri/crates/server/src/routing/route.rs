@@ -46,12 +46,13 @@ pub(crate) struct Described {
 }
 
 impl Route {
-    /// `least` is the least trusted caller that may use it. `GET` also answers `HEAD`.
-    pub fn new<H, T>(method: Method, path: &'static str, least: Caller, handler: H) -> Self
-    where
-        H: Handler<T, App>,
-        T: 'static,
-    {
+    /// `least` is the least trusted caller that may use it.
+    pub fn new<T: 'static>(
+        method: Method,
+        path: &'static str,
+        least: Caller,
+        handler: impl Handler<T, App>,
+    ) -> Self {
         let filter = MethodFilter::try_from(method.clone()).expect("a standard method");
         Route {
             method,
@@ -63,6 +64,23 @@ impl Route {
             handler: on(filter, handler),
             description: None,
         }
+    }
+
+    /// It also answers `HEAD`.
+    pub fn get<T: 'static>(path: &'static str, least: Caller, run: impl Handler<T, App>) -> Self {
+        Self::new(Method::GET, path, least, run)
+    }
+
+    pub fn post<T: 'static>(path: &'static str, least: Caller, run: impl Handler<T, App>) -> Self {
+        Self::new(Method::POST, path, least, run)
+    }
+
+    pub fn delete<T: 'static>(
+        path: &'static str,
+        least: Caller,
+        run: impl Handler<T, App>,
+    ) -> Self {
+        Self::new(Method::DELETE, path, least, run)
     }
 
     pub fn keyless(mut self) -> Self {

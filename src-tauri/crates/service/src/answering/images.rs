@@ -17,20 +17,6 @@ const SMALLEST_VISION_MODEL: &str = "smolvlm:256m";
 #[derive(Clone, Default)]
 pub struct Images(Arc<[Vec<u8>]>);
 
-/// Each is a width and a height in pixels, upright.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct ImageSizes {
-    pub sent: [usize; 2],
-    pub read: [usize; 2],
-}
-
-impl ImageSizes {
-    /// Whether the model saw fewer pixels than there were, along either side.
-    pub fn scaled_down(&self) -> bool {
-        self.read[0] < self.sent[0] || self.read[1] < self.sent[1]
-    }
-}
-
 impl From<Vec<Vec<u8>>> for Images {
     fn from(files: Vec<Vec<u8>>) -> Self {
         Images(files.into())

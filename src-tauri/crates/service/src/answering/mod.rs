@@ -2,7 +2,6 @@
 
 mod heads;
 mod images;
-mod passages;
 mod tokenizing;
 mod tournament;
 mod types;
@@ -11,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gavel_decision::learn::Features;
-use gavel_decision::{Answer, Json, Questions};
+use gavel_decision::{Answer, Json, QuestionType, Questions};
 use gavel_engine::PlanOptions;
 use indexmap::IndexMap;
 
@@ -23,7 +22,7 @@ use crate::scheduler::Lease;
 use heads::Heads;
 pub use heads::option_places;
 pub(crate) use heads::{is_current, stamp};
-pub use images::{ImageSizes, Images};
+pub use images::Images;
 use tokenizing::{Planned, Tokenizers};
 pub use types::{Answered, Controls, Decision, MAX_STATE_TOKENS, Tournament};
 
@@ -146,7 +145,7 @@ impl LeasedModel<'_> {
                     let vectors = planned.state_vectors(&pass.outputs);
                     Features::new(stamp, &scores.logits, temperature, &vectors)
                 });
-                let rank = passages::rank(&answer, scores.support);
+                let rank = window_rank(&answer, scores.support);
                 (rank, answer, planned, features)
             });
             let deciding = candidates.max_by(|a, b| a.0.total_cmp(&b.0));
@@ -176,5 +175,17 @@ impl LeasedModel<'_> {
             eval_duration: duration + pass.duration,
             notice: None,
         })
+    }
+}
+
+/// The window with the highest rank decides. Most of a long text says nothing on a question, and an
+/// average would drown the part that does.
+///
+/// `support` is the model's evidence for its best option, where that compares between windows.
+fn window_rank(answer: &Answer, support: Option<f32>) -> f64 {
+    match answer.kind {
+        // What is true of any part, or most intense in one, holds for the whole.
+        QuestionType::Noul | QuestionType::Score => answer.expected_value(),
+        QuestionType::Choice => support.map_or(answer.top_probability(), f64::from),
     }
 }

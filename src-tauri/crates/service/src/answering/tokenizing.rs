@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use gavel_api::ImageRead;
 use gavel_decision::{Json, Question, Questions};
 use gavel_engine::{Plan, PlanOptions, Planner};
 use tokio::sync::Semaphore;
 
-use super::images::{ImageSizes, Images};
+use super::images::Images;
 use crate::error::{Misfit, ServiceError};
 use crate::runner::{Priority, between_passes, processors};
 use crate::tasks::blocking;
@@ -28,7 +29,7 @@ pub(crate) struct Tokenizers {
 
 pub(super) struct Planned {
     pub plan: Plan,
-    pub images: Vec<ImageSizes>,
+    pub images: Vec<ImageRead>,
     pub questions: Questions,
     pub duration: Duration,
 }
@@ -62,9 +63,12 @@ impl Tokenizers {
                 .plan_with_pictures(&state, &pictures, &questions, &options)
                 .map_err(|cause| Misfit::new(cause, &questions))?;
             let sizes = pictures.iter().zip(plan.picture_sizes());
-            let sizes = sizes.map(|(picture, &read)| ImageSizes {
-                sent: [picture.width(), picture.height()],
-                read,
+            let sizes = sizes.map(|(picture, &[read_width, read_height])| ImageRead {
+                width: picture.width(),
+                height: picture.height(),
+                read_width,
+                read_height,
+                scaled_down: read_width < picture.width() || read_height < picture.height(),
             });
             Ok(Planned {
                 images: sizes.collect(),

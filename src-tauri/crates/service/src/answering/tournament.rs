@@ -16,12 +16,12 @@ impl LeasedModel<'_> {
     pub async fn tournament(
         &self,
         state: &Arc<Json>,
-        images: &Images,
         mut questions: Questions,
         group: usize,
     ) -> Result<Decision, ServiceError> {
         // Groups of one would never narrow anything.
         let group = group.max(2);
+        let images = &Images::default();
         let mut fields = IndexMap::new();
         for (id, question) in &questions {
             if matches!(&question.criteria, Criteria::Choice(all) if all.len() > group) {

@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use gavel_api::{ImageRead, Routing};
 use gavel_decision::learn::Features;
 use gavel_decision::{Answer, KeepAlive, ModelName, Question};
 use gavel_engine::{CutOptions, Losses};
 use indexmap::IndexMap;
 
-use super::images::ImageSizes;
 use crate::error::ServiceError;
-use crate::registry::Routing;
 use crate::runner::Priority;
 
 /// The longest state that is accepted, however little of it a model reads.
@@ -47,7 +46,7 @@ pub struct Decision {
     pub answers: IndexMap<String, Answered>,
     pub input_tokens: usize,
     pub state_tokens: usize,
-    pub images: Vec<ImageSizes>,
+    pub images: Vec<ImageRead>,
     /// The wait for a load; zero if the model was in memory.
     pub load_duration: Duration,
     /// Tokenizing and its passes, which others may have shared, without any wait.

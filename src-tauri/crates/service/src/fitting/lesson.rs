@@ -160,6 +160,8 @@ impl Fitter {
             is_random: example.is_random,
         });
         let texts: Vec<_> = texts.collect();
+        let labels = texts.len();
+        let saving = (self.registry.store).with(move |store| store.put_examples(&texts));
         let manifest = &reader.model.manifest;
         let compute = self.checks.choose(manifest, reader.precision).compute;
         Ok(Some(TaughtQuestion {
@@ -172,15 +174,9 @@ impl Fitter {
                 layout_version: LAYOUT_VERSION,
                 precision: compute.scheme().into(),
             },
-            labels: texts.len(),
+            labels,
             estimate: learned.estimate,
-            examples: Some(
-                (self
-                    .registry
-                    .store
-                    .with(move |store| store.put_examples(&texts)))
-                .await?,
-            ),
+            examples: Some(saving.await?),
             head,
         }))
     }

@@ -12,7 +12,6 @@ use crate::models::Models;
 use crate::registry::Registry;
 use crate::self_check::SelfChecks;
 pub use lesson::{Example, Fitted, LeftOut, Lesson};
-pub use refit::Standing;
 
 pub struct Fitter {
     registry: Registry,

@@ -13,41 +13,19 @@ use crate::jobs::{JobKind, JobState, Lifetime, Listener, Task};
 use crate::registry::Resolved;
 use crate::tasks::lock;
 
-/// Whether a head is in use.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
-    InUse,
-    /// Its base has changed. A job refits it from its texts.
-    WillRefit,
-    /// Its base has changed and its texts are gone, so the base model answers.
-    Outdated,
-}
-
-impl Standing {
-    pub fn notice(self) -> Option<&'static str> {
-        match self {
-            Self::InUse => None,
-            Self::WillRefit => Some(
-                "The base model now reads texts differently. Gavel teaches this question again \
-                 from its labels, and requests wait for that job.",
-            ),
-            Self::Outdated => Some(
-                "The base model now reads texts differently, and this question's labelled texts \
-                 are not here, so it gets the base model's answers. Teach it again.",
-            ),
-        }
-    }
-}
-
 impl Fitter {
-    pub fn standing(&self, model: &LocalModel, taught: &TaughtQuestion) -> Standing {
+    /// Why a head is out of use, if it is.
+    pub fn notice(&self, model: &LocalModel, taught: &TaughtQuestion) -> Option<&'static str> {
         if !self.is_stale(&model.clone().into(), taught) {
-            Standing::InUse
-        } else if self.registry.store.has_examples(taught) {
-            Standing::WillRefit
-        } else {
-            Standing::Outdated
+            return None;
         }
+        Some(if self.registry.store.has_examples(taught) {
+            "The base model now reads texts differently. Gavel teaches this question again \
+             from its labels, and requests wait for that job."
+        } else {
+            "The base model now reads texts differently, and this question's labelled texts \
+             are not here, so it gets the base model's answers. Teach it again."
+        })
     }
 
     /// Starts the refits that are needed, now and whenever the local models change, so that a
@@ -125,12 +103,8 @@ impl Fitter {
         let (name, mut lessons) = (&model.model.name, Vec::new());
         for taught in stale {
             let (id, question) = (taught.id.clone(), taught.question.clone());
-            let Ok(Some(texts)) = self
-                .registry
-                .store
-                .with(move |store| store.examples(&taught))
-                .await
-            else {
+            let texts = (self.registry.store).with(move |store| store.examples(&taught));
+            let Ok(Some(texts)) = texts.await else {
                 tracing::warn!("a head of {name} no longer fits its base; teach it again");
                 continue;
             };

@@ -84,15 +84,9 @@ impl Jobs {
             }
         }
         let ended = |task: &Arc<Task>| !task.job.borrow().is_running();
-        let surplus = tasks
-            .iter()
-            .filter(|task| ended(task))
-            .count()
-            .saturating_sub(HISTORY);
-        tasks
-            .extract_if(.., |task| ended(task))
-            .take(surplus)
-            .for_each(drop);
+        let count = tasks.iter().filter(|task| ended(task)).count();
+        let oldest = tasks.extract_if(.., |task| ended(task));
+        oldest.take(count.saturating_sub(HISTORY)).for_each(drop);
 
         let task = Arc::new(Task {
             cancel: self.stopping.child_token(),

@@ -1,7 +1,7 @@
 //! Models made from local ones. They share their base's files.
 
 use gavel_decision::{Calibration, Json, ModelName, Precision, parse_questions};
-use gavel_store::{DeletedModel, LocalModel, Manifest};
+use gavel_store::{DeletedModel, LocalModel, Manifest, Store};
 use jiff::Timestamp;
 
 use super::Models;
@@ -68,7 +68,7 @@ impl Models {
         deleted_at: Option<Timestamp>,
     ) -> Result<(), ServiceError> {
         self.jobs.ensure_unused(&name)?;
-        let restore = move |store: &gavel_store::Store| store.restore_model(&name, deleted_at);
+        let restore = move |store: &Store| store.restore_model(&name, deleted_at);
         self.store.change(Event::Models, restore).await?;
         self.pool.unload_removed().await;
         self.pool.check_in_background();
@@ -105,12 +105,8 @@ impl Models {
     ) -> Result<LocalModel, ServiceError> {
         let models = self.clone();
         uninterrupted(async move {
-            let saved = models
-                .store
-                .change(Event::Models, move |store| {
-                    store.put_model(&name, &manifest)
-                })
-                .await;
+            let put = move |store: &Store| store.put_model(&name, &manifest);
+            let saved = models.store.change(Event::Models, put).await;
             models.pool.unload_removed().await;
             models.pool.check_in_background();
             saved

@@ -1,45 +1,75 @@
 //! What other programs have left on this disk.
 
-use gavel_store::{FoundModel, FoundPreset, UnsupportedModel, catalog};
+use std::path::Path;
+
+use gavel_api::Open::Known;
+use gavel_api::{
+    Found, FoundModel, FoundPlace, FoundPreset, FoundPresets, FoundStatus, UnsupportedModel,
+};
+use gavel_store::{Place, PresetStatus, Store, catalog};
 
 use super::Models;
 use crate::error::ServiceError;
 use crate::events::Event;
 
 impl Models {
-    /// The catalog models whose weights need no download, and whether each is installed.
-    pub async fn found_models(&self) -> Result<Vec<(FoundModel, bool)>, ServiceError> {
-        let settings = self.settings.get();
-        let found = self.store.with(move |_| Ok(catalog().found(&settings.hub)));
-        let marked = found.await?.into_iter().map(|model| {
-            let mut entries = self.registry.catalog();
-            let installed = entries.any(|(entry, is_here)| is_here && entry.name == model.name);
-            (model, installed)
-        });
-        Ok(marked.collect())
-    }
-
-    pub async fn found_unsupported(&self) -> Result<Vec<UnsupportedModel>, ServiceError> {
-        let settings = self.settings.get();
-        self.store
-            .with(move |_| Ok(catalog().found_unsupported(&settings.hub)))
-            .await
-    }
-
-    pub async fn found_presets(&self) -> Result<Vec<FoundPreset>, ServiceError> {
-        let settings = self.settings.get();
-        self.store
-            .with(move |store| store.found_presets(&settings.hub))
-            .await
+    pub async fn found(&self) -> Result<Found, ServiceError> {
+        let (settings, registry) = (self.settings.get(), self.registry.clone());
+        let look = move |store: &Store| {
+            let hub = &settings.hub;
+            let models = catalog().found(hub).into_iter().map(|model| FoundModel {
+                installed: (registry.catalog())
+                    .any(|(it, is_here)| is_here && it.name == model.name),
+                name: model.name,
+                size: model.size,
+                place: Known(match model.place {
+                    Place::Ollaya => FoundPlace::Ollaya,
+                    Place::HfCache => FoundPlace::HfCache,
+                }),
+                folder: spelled(&model.folder),
+            });
+            let unsupported = catalog().found_unsupported(hub).into_iter();
+            let unsupported = unsupported.map(|model| UnsupportedModel {
+                name: model.name,
+                reason: model.reason,
+                instead: model.instead,
+            });
+            Ok(Found {
+                ollaya_folder: hub.ollaya_models.as_deref().map(spelled),
+                models: models.collect(),
+                unsupported: unsupported.collect(),
+                presets: store.found_presets(hub)?.into_iter().map(preset).collect(),
+            })
+        };
+        self.store.with(look).await
     }
 
     /// Copies those of Ollaya's presets whose names are free, and says what became of each.
-    pub async fn copy_found_presets(&self) -> Result<Vec<FoundPreset>, ServiceError> {
+    pub async fn copy_found_presets(&self) -> Result<FoundPresets, ServiceError> {
         let settings = self.settings.get();
-        self.store
-            .change(Event::Presets, move |store| {
-                store.copy_found_presets(&settings.hub)
-            })
-            .await
+        let copy = move |store: &Store| store.copy_found_presets(&settings.hub);
+        let copied = self.store.change(Event::Presets, copy).await?;
+        let presets = copied.into_iter().map(preset).collect();
+        Ok(FoundPresets { presets })
     }
+}
+
+fn preset(preset: gavel_store::FoundPreset) -> FoundPreset {
+    let (status, reason) = match preset.status {
+        PresetStatus::New => (FoundStatus::New, None),
+        PresetStatus::Copied => (FoundStatus::Copied, None),
+        PresetStatus::Same => (FoundStatus::Same, None),
+        PresetStatus::Conflict => (FoundStatus::Conflict, None),
+        PresetStatus::Invalid(reason) => (FoundStatus::Invalid, Some(reason)),
+    };
+    FoundPreset {
+        name: preset.name,
+        path: spelled(&preset.path),
+        status: Known(status),
+        reason,
+    }
+}
+
+fn spelled(path: &Path) -> String {
+    path.display().to_string()
 }

@@ -10,7 +10,7 @@ mod transfers;
 use std::sync::Arc;
 
 use gavel_decision::ModelName;
-use gavel_store::LocalModel;
+use gavel_store::Store;
 use serde_json::json;
 
 use crate::error::ServiceError;
@@ -18,72 +18,24 @@ use crate::events::Event;
 use crate::jobs::Jobs;
 use crate::pool::ModelPool;
 use crate::registry::{Registry, canonical};
-use crate::runner::Choice;
-use crate::self_check::{SelfCheck, SelfChecks};
+use crate::self_check::SelfChecks;
 use crate::settings::LiveSettings;
 use crate::storage::Storage;
 use crate::tasks::{blocking, uninterrupted};
 pub use create::Recipe;
 pub use sources::HubFolder;
 
-#[derive(Debug, Clone)]
-pub struct Shown {
-    pub model: LocalModel,
-    /// `None` for a router.
-    pub self_check: Option<SelfCheck>,
-    pub choice: Choice,
-    /// For a router, whether all its targets have one.
-    pub has_act_head: bool,
-}
-
 #[derive(Clone)]
 pub struct Models {
-    store: Storage,
-    settings: Arc<LiveSettings>,
-    registry: Registry,
-    checks: Arc<SelfChecks>,
-    pool: Arc<ModelPool>,
-    jobs: Arc<Jobs>,
+    pub(crate) store: Storage,
+    pub(crate) settings: Arc<LiveSettings>,
+    pub(crate) registry: Registry,
+    pub(crate) checks: Arc<SelfChecks>,
+    pub(crate) pool: Arc<ModelPool>,
+    pub(crate) jobs: Arc<Jobs>,
 }
 
 impl Models {
-    pub(crate) fn new(
-        registry: &Registry,
-        checks: &Arc<SelfChecks>,
-        pool: &Arc<ModelPool>,
-        jobs: &Arc<Jobs>,
-    ) -> Self {
-        Models {
-            store: registry.store.clone(),
-            settings: Arc::clone(&registry.settings),
-            registry: registry.clone(),
-            checks: Arc::clone(checks),
-            pool: Arc::clone(pool),
-            jobs: Arc::clone(jobs),
-        }
-    }
-
-    pub fn show(&self, name: &ModelName) -> Result<Shown, ServiceError> {
-        let resolved = self.registry.resolve(Some(name))?;
-        let mut targets = self.registry.targets(&resolved).into_iter().flatten();
-        Ok(Shown {
-            has_act_head: targets.all(|target| {
-                target
-                    .model
-                    .manifest
-                    .facts
-                    .as_ref()
-                    .is_some_and(|facts| facts.has_act_head)
-            }),
-            // Read first, so that a check which ends now is never shown with the choice from before it.
-            self_check: self.checks.of(&resolved.model.manifest),
-            choice: self
-                .checks
-                .choose(&resolved.model.manifest, resolved.precision),
-            model: resolved.model,
-        })
-    }
-
     /// Drops the name and the files that nothing else uses, and unloads the model once idle.
     pub async fn delete(&self, name: ModelName) -> Result<(), ServiceError> {
         let name = match self.store.model(&name) {
@@ -94,17 +46,14 @@ impl Models {
         let models = self.clone();
         uninterrupted(async move {
             let was_default = models.settings.get().default_model.as_ref() == Some(&name);
-            models
-                .store
-                .change(Event::Models, move |store| store.delete(&name))
-                .await?;
+            let delete = move |store: &Store| store.delete(&name);
+            models.store.change(Event::Models, delete).await?;
             models.pool.unload_removed().await;
             // A copy may have been relying on this name's self-check.
             models.pool.check_in_background();
             if was_default {
-                models
-                    .remember_default(models.store.models().pop().map(|oldest| oldest.name))
-                    .await;
+                let oldest = models.store.models().pop().map(|model| model.name);
+                models.remember_default(oldest).await;
             }
             Ok(())
         })

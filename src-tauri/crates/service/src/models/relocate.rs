@@ -44,10 +44,8 @@ impl Models {
             };
             blocking(clear).await
         };
-        Ok(self
-            .jobs
-            .start(JobKind::Move, None, Lifetime::Detached, work)?
-            .job())
+        let listener = (self.jobs).start(JobKind::Move, None, Lifetime::Detached, work);
+        Ok(listener?.job())
     }
 }
 

@@ -14,29 +14,27 @@ use crate::jobs::{Job, JobKind, Lifetime, Listener, Task};
 use crate::registry::canonical;
 
 impl Models {
-    /// Starts a pull that goes on by itself, or returns the one that is running.
-    pub fn start_pull(&self, name: &ModelName) -> Result<Job, ServiceError> {
-        Ok(self.pull_job(name, Lifetime::Detached)?.job())
-    }
-
-    /// Starts or joins a pull. One that only this has asked for ends with its last listener.
-    pub fn pull(&self, name: &ModelName) -> Result<Listener, ServiceError> {
-        self.pull_job(name, Lifetime::WhileHeard)
+    /// Starts a pull, or joins the one that is running.
+    pub fn pull(&self, name: &ModelName, lifetime: Lifetime) -> Result<Listener, ServiceError> {
+        let (models, name) = (self.clone(), name.split_precision().0);
+        let held = Some(canonical(name.clone()));
+        let work = |task: Arc<Task>| async move {
+            let (puller, cancel) = (models.puller(), task.cancel.clone());
+            let pulled = puller.pull(&name, |progress| task.report(progress), cancel);
+            models.take_in(pulled.await, &task).await
+        };
+        self.jobs.start(JobKind::Pull, held, lifetime, work)
     }
 
     pub fn start_import(&self, name: &ModelName, folder: PathBuf) -> Result<Job, ServiceError> {
         let (models, name) = (self.clone(), canonical(name.clone()));
-        let listener = self.jobs.start(
-            JobKind::Import,
-            Some(name.clone()),
-            Lifetime::Detached,
-            |task| async move {
-                let (puller, cancel) = (models.puller(), task.cancel.clone());
-                let imported =
-                    puller.import(&name, folder, |progress| task.report(progress), cancel);
-                models.take_in(imported.await, &task).await
-            },
-        );
+        let held = Some(name.clone());
+        let work = |task: Arc<Task>| async move {
+            let (puller, cancel) = (models.puller(), task.cancel.clone());
+            let imported = puller.import(&name, folder, |progress| task.report(progress), cancel);
+            models.take_in(imported.await, &task).await
+        };
+        let listener = (self.jobs).start(JobKind::Import, held, Lifetime::Detached, work);
         Ok(listener?.job())
     }
 
@@ -53,20 +51,6 @@ impl Models {
         self.store
             .change(Event::Models, move |store| store.discard_pull(&name))
             .await
-    }
-
-    fn pull_job(&self, name: &ModelName, lifetime: Lifetime) -> Result<Listener, ServiceError> {
-        let (models, name) = (self.clone(), name.split_precision().0);
-        self.jobs.start(
-            JobKind::Pull,
-            Some(canonical(name.clone())),
-            lifetime,
-            |task| async move {
-                let (puller, cancel) = (models.puller(), task.cancel.clone());
-                let pulled = puller.pull(&name, |progress| task.report(progress), cancel);
-                models.take_in(pulled.await, &task).await
-            },
-        )
     }
 
     pub(super) fn puller(&self) -> Puller {

@@ -9,25 +9,16 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
-use gavel_engine::Accelerator;
+use gavel_api::{CheckState, Open, SelfCheck};
+use gavel_engine::{Accelerator, Compute};
 use gavel_store::{LocalModel, Manifest};
 use tokio_util::sync::CancellationToken;
 
 use crate::events::Event;
 use crate::registry::{Registry, Resolved};
 use crate::tasks::lock;
-pub use report::{Machine, SelfCheckReport, Trial};
+use report::{Machine, SelfCheckReport};
 use trials::{Stop, Trials};
-
-#[derive(Debug, Clone)]
-pub enum SelfCheck {
-    /// Running, or waiting its turn.
-    Pending,
-    /// The precision is fixed.
-    Skipped,
-    Failed(String),
-    Done(Arc<SelfCheckReport>),
-}
 
 pub struct SelfChecks {
     registry: Registry,
@@ -62,25 +53,33 @@ impl SelfChecks {
         drop(self.turn.lock().await);
     }
 
-    /// `None` for a router.
-    pub(crate) fn of(&self, manifest: &Manifest) -> Option<SelfCheck> {
+    /// How the model would run now, and its check. A router has none.
+    pub fn of(&self, model: &Resolved) -> (Compute, Option<SelfCheck>) {
+        let manifest = &model.model.manifest;
+        // Read first, so that a check which ends now is never shown with the choice from before it.
         let known = self.known(manifest);
-        let check = match (known.report, known.failure) {
-            (Some(report), _) => SelfCheck::Done(report),
-            _ if self.fixed_precision(manifest).is_some() => SelfCheck::Skipped,
-            (None, Some(failure)) => SelfCheck::Failed(failure),
-            (None, None) => SelfCheck::Pending,
+        let (state, error) = match (&known.report, known.failure) {
+            (Some(_), _) => (CheckState::Done, None),
+            _ if self.fixed_precision(manifest).is_some() => (CheckState::Skipped, None),
+            (None, Some(failure)) => (CheckState::Failed, Some(failure)),
+            (None, None) => (CheckState::Pending, None),
         };
-        manifest.router.is_none().then_some(check)
+        let choice = self.choose(manifest, model.precision);
+        let check = SelfCheck {
+            state: Open::Known(state),
+            error,
+            scheme: choice.compute.scheme().into(),
+            device: choice.compute.device(),
+            fallback_reason: choice.reason,
+            verdict: known.report.map(|report| report.describe()),
+        };
+        (choice.compute, manifest.router.is_none().then_some(check))
     }
 
     /// The models that have just come in and need a check, even if an earlier one failed.
     pub(crate) fn unchecked(&self, arrived: &LocalModel) -> Vec<LocalModel> {
-        let targets = self
-            .registry
-            .targets(&Resolved::from(arrived.clone()))
-            .into_iter();
-        let mut models: Vec<_> = targets.flatten().map(|target| target.model).collect();
+        let targets = self.registry.targets(&arrived.clone().into());
+        let mut models = Vec::from_iter(targets.into_iter().flatten().map(|it| it.model));
         for model in &models {
             lock(&self.known).remove(&model.manifest.checkpoint());
         }
@@ -165,12 +164,8 @@ impl SelfChecks {
 
     fn known(&self, manifest: &Manifest) -> Known {
         let read = || {
-            let mut reports = self
-                .registry
-                .store
-                .verdicts::<SelfCheckReport>(manifest)
-                .into_iter();
-            let ours = reports.find(|report| report.machine == *Machine::this());
+            let reports = self.registry.store.verdicts::<SelfCheckReport>(manifest);
+            let ours = (reports.into_iter()).find(|report| report.machine == *Machine::this());
             Known {
                 report: ours.map(Arc::new),
                 ..Known::default()

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use gavel_decision::Precision;
+use gavel_api::{self as api, Time, Trial};
+use gavel_decision::{Precision, round4};
 use gavel_engine::{Accelerator, Compute, ENGINE_VERSION, Probe, Scheme};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -27,19 +28,6 @@ pub struct Machine {
     /// A virtual machine may hide some of its CPU's instructions.
     kernels: String,
     pub engine_version: u32,
-}
-
-/// One way to run the model. It has figures, or an error.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Trial {
-    pub device: String,
-    pub scheme: String,
-    /// Whether it kept the answers.
-    pub passed: bool,
-    pub mean_change: Option<f64>,
-    pub flips: Option<usize>,
-    pub milliseconds: Option<u64>,
-    pub error: Option<String>,
 }
 
 impl Machine {
@@ -77,6 +65,20 @@ impl SelfCheckReport {
             let reasons = accelerators.iter().map(|&it| self.why_not(it, precision));
             reasons.collect::<Vec<_>>().join("; ")
         })
+    }
+
+    pub(super) fn describe(&self) -> api::SelfCheckReport {
+        let rounded = |trial: &Trial| Trial {
+            mean_change: trial.mean_change.map(round4),
+            ..trial.clone()
+        };
+        api::SelfCheckReport {
+            cpu: self.machine.cpu.clone(),
+            engine_version: self.machine.engine_version,
+            checked_at: Time(self.checked_at),
+            questions: self.questions,
+            trials: self.trials.iter().map(rounded).collect(),
+        }
     }
 
     pub(super) fn has_measured(&self, accelerator: Accelerator) -> bool {

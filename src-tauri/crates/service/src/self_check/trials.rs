@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use gavel_api::Trial;
 use gavel_engine::{Accelerator, Compute, EngineError, Probe, ProbeAnswers, Row, Scheme};
 use jiff::Timestamp;
 
-use super::report::{Machine, SelfCheckReport, Trial};
+use super::report::{Machine, SelfCheckReport};
 use crate::runner::LoadSpec;
 
 pub(super) struct Trials<'a> {
@@ -69,11 +70,9 @@ impl Trials<'_> {
                 break;
             }
         }
-        trials.extend(
-            accelerated
-                .iter()
-                .map(|(compute, run)| judge(*compute, run)),
-        );
+        for (compute, run) in &accelerated {
+            trials.push(judge(*compute, run));
+        }
         Ok(SelfCheckReport {
             machine: Machine::this().clone(),
             checked_at: Timestamp::now(),

@@ -1,5 +1,6 @@
 //! A sheet whose rows are pictures. It starts as their names, and then gets each one's bytes.
 
+use gavel_api::{PictureSheet, PictureSheetRequest};
 use gavel_service::ServiceError;
 use gavel_service::tasks::blocking;
 use gavel_store::{SHEET_FORMAT, SheetFolder, StoreError};
@@ -12,7 +13,6 @@ use crate::sheets::Sheets;
 use crate::stored::invalid;
 use crate::stored::open::OpenSheet;
 use crate::stored::record::Record;
-use crate::types::Sheet;
 
 /// A larger picture is kept scaled down, to more than any model reads.
 const KEPT_BYTES: usize = 2_000_000;
@@ -29,16 +29,13 @@ pub enum PictureSize {
 type Prepared = Result<[Vec<u8>; 2], String>;
 
 impl Sheets {
-    /// `files` are the names of all that a folder holds. Also returns, for each row, which of
-    /// them it stands for.
     pub async fn add_pictures(
         &self,
-        name: &str,
-        files: Vec<String>,
-    ) -> Result<(Sheet, Vec<usize>), ServiceError> {
-        let (sheets, name) = (self.clone(), plain_name(name)?);
+        folder: PictureSheetRequest,
+    ) -> Result<PictureSheet, ServiceError> {
+        let (sheets, name) = (self.clone(), plain_name(&folder.name)?);
         let created = blocking(move || {
-            let listed = PictureRows::of(&files)?;
+            let listed = PictureRows::of(&folder.files)?;
             let sources = Vec::from_iter(listed.rows.iter().map(|&(source, _)| source));
             let id = Uuid::new_v4().simple().to_string();
             let folder = sheets.store().create_sheet(&id)?;
@@ -47,7 +44,8 @@ impl Sheets {
             Ok::<_, ServiceError>((id, sources))
         });
         let (id, sources) = created.await?;
-        Ok((self.get(&id).await?, sources))
+        let sheet = self.get(&id).await?;
+        Ok(PictureSheet { sheet, sources })
     }
 
     /// A file that is no readable picture is not an error here: its row fails when it is run.

@@ -1,5 +1,6 @@
 //! Taking a file in, and reading it into rows.
 
+use gavel_api::Sheet;
 use gavel_service::ServiceError;
 use gavel_service::tasks::{blocking, uninterrupted};
 use gavel_store::{SHEET_FORMAT, SheetFolder};
@@ -12,8 +13,7 @@ use uuid::Uuid;
 use crate::sheets::Sheets;
 use crate::stored::invalid;
 use crate::stored::open::OpenSheet;
-use crate::stored::record::{Record, SOURCE};
-use crate::types::{ReadProblem, Sheet};
+use crate::stored::record::{ReadProblem, Record, SOURCE};
 
 const SAMPLE: &[u8] = include_bytes!("../../data/sample-sheet.csv");
 const ROWS_TO_SUGGEST_FROM: usize = 200;

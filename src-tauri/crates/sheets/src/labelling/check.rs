@@ -2,50 +2,33 @@
 
 use std::collections::HashSet;
 
-use gavel_decision::ModelName;
-use gavel_decision::check::{Graded, Report, check};
+use gavel_api::Open::Known;
+use gavel_api::{CheckReport, Mistake, ModelCheck, SheetCheck};
+use gavel_decision::check::{Graded, check};
+use gavel_decision::{ModelName, round4};
 use gavel_service::{ServiceError, option_places};
 use gavel_store::TaughtQuestion;
 use indexmap::IndexMap;
 
+use super::LabelledQuestion;
 use crate::sheets::Sheets;
-use crate::types::LabelledQuestion;
+use crate::stored::labels::option_names;
 
-pub struct CheckedRun {
-    pub model: ModelName,
-    pub questions: IndexMap<String, CheckedQuestion>,
-}
-
-pub struct CheckedQuestion {
-    pub labelled: LabelledQuestion,
-    /// Its mistakes go by their place in `labelled.rows`.
-    pub report: Report,
-    /// The model learned from some of these rows, so the report flatters it.
-    pub is_taught: bool,
-}
+const MISTAKE_CHARS: usize = 300;
 
 impl Sheets {
     /// Every model that was run on the sheet, in the order of their last runs.
-    pub async fn check(&self, id: &str) -> Result<Vec<CheckedRun>, ServiceError> {
-        let mut checked = Vec::new();
+    pub async fn check(&self, id: &str) -> Result<SheetCheck, ServiceError> {
+        let mut models = Vec::new();
         for run in self.labelled(id).await? {
-            let (model, mut questions) = (run.model, IndexMap::new());
+            let (model, mut questions) = (run.model.to_string(), IndexMap::new());
             for (id, labelled) in run.questions {
-                let graded = labelled.rows.iter().enumerate().map(|(place, row)| Graded {
-                    row: place,
-                    probabilities: row.probabilities.clone(),
-                    label: row.label,
-                });
-                let question = CheckedQuestion {
-                    report: check(&Vec::from_iter(graded), labelled.question.option_count()),
-                    is_taught: self.was_taught_on(&model, &labelled).await?,
-                    labelled,
-                };
-                questions.insert(id, question);
+                let taught = self.was_taught_on(&run.model, &labelled).await?;
+                questions.insert(id, report(&labelled, taught));
             }
-            checked.push(CheckedRun { model, questions });
+            models.push(ModelCheck { model, questions });
         }
-        Ok(checked)
+        Ok(SheetCheck { models })
     }
 
     /// Whether the model's head for this question was fitted on any of these rows. Nobody can tell
@@ -71,5 +54,43 @@ impl Sheets {
         let examples = examples.iter().flatten();
         let texts: HashSet<_> = examples.map(|example| example.state.to_text()).collect();
         Ok((labelled.rows.iter()).any(|row| texts.contains(&row.state.to_text())))
+    }
+}
+
+fn report(LabelledQuestion { question, rows, .. }: &LabelledQuestion, taught: bool) -> CheckReport {
+    let graded = rows.iter().enumerate().map(|(place, row)| Graded {
+        row: place,
+        probabilities: row.probabilities.clone(),
+        label: row.label,
+    });
+    let report = check(&Vec::from_iter(graded), question.option_count());
+    let mistakes = report.mistakes.iter().map(|mistake| {
+        let row = &rows[mistake.row];
+        Mistake {
+            row: row.row,
+            text: row.state.to_text().chars().take(MISTAKE_CHARS).collect(),
+            label: mistake.label,
+            answer: mistake.answer,
+            confidence: mistake.confidence,
+        }
+    });
+    let (low, high) = report.accuracy.interval();
+    CheckReport {
+        options: option_names(question),
+        rows: report.accuracy.of,
+        right: report.accuracy.count,
+        accuracy: round4(report.accuracy.value()),
+        interval: [low, high].map(round4),
+        commonest_label: report.commonest_label,
+        guessing: round4(report.guessing.value()),
+        mistakes: mistakes.collect(),
+        confusion: report.confusion,
+        calibration: report.calibration.into_iter().map(Into::into).collect(),
+        calibration_error: round4(report.calibration_error),
+        threshold: report.threshold.map(Into::into),
+        verdict: Known(report.comparison.into()),
+        sentence: report.sentence,
+        biased: rows.iter().any(|row| !row.is_random),
+        taught,
     }
 }

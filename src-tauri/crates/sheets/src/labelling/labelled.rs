@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use gavel_decision::parse_questions;
+use gavel_decision::learn::Features;
+use gavel_decision::{Json, ModelName, Question, parse_questions};
 use gavel_service::ServiceError;
 use indexmap::IndexMap;
 
@@ -10,7 +11,36 @@ use crate::sheets::Sheets;
 use crate::stored::answers::{Answers, FeaturesLine};
 use crate::stored::invalid;
 use crate::stored::open::OpenSheet;
-use crate::types::{LabelledQuestion, LabelledRow, LabelledRun};
+
+/// One model's answers on the labelled rows.
+#[derive(Debug, Clone)]
+pub struct LabelledRun {
+    pub model: ModelName,
+    /// Each of the sheet's present questions that this model was asked, about the same columns.
+    pub questions: IndexMap<String, LabelledQuestion>,
+}
+
+#[derive(Debug, Clone)]
+pub struct LabelledQuestion {
+    pub question: Question,
+    /// As it was sent.
+    pub asked: Json,
+    /// Those with both a label and an answer, in order.
+    pub rows: Vec<LabelledRow>,
+}
+
+#[derive(Debug, Clone)]
+pub struct LabelledRow {
+    pub row: usize,
+    /// What the model read.
+    pub state: Json,
+    pub probabilities: Vec<f32>,
+    pub label: usize,
+    /// The row was not picked for being uncertain. A column's labels all count so.
+    pub is_random: bool,
+    /// Only for teaching, and only where the run kept them.
+    pub features: Option<Features>,
+}
 
 impl Sheets {
     /// Every model that was run on the sheet, in the order of their last runs. Fails if none was.
@@ -95,7 +125,6 @@ impl OpenSheet {
         }
         Ok(LabelledRun {
             model: answers.run.model.clone(),
-            read_all: answers.run.read_all,
             questions,
         })
     }

@@ -4,6 +4,7 @@ mod check;
 mod labelled;
 mod review;
 
+use gavel_api::{ColumnLabels, LabelColumnRequest, LabelRequest, UnknownLabel};
 use gavel_decision::check::{Label, LabelMatcher};
 use gavel_service::ServiceError;
 use gavel_table::find_column;
@@ -11,15 +12,14 @@ use indexmap::IndexMap;
 
 use crate::sheets::Sheets;
 use crate::stored::{invalid, text};
-use crate::types::{ColumnLabels, LabelChange};
-pub use check::{CheckedQuestion, CheckedRun};
+pub use labelled::{LabelledQuestion, LabelledRow, LabelledRun};
 
 const MOST_UNKNOWN_LISTED: usize = 100;
 const UNKNOWN_BYTES: usize = 200;
 
 impl Sheets {
     /// Returns once the label is on disk.
-    pub async fn label_row(&self, id: &str, change: LabelChange) -> Result<(), ServiceError> {
+    pub async fn label_row(&self, id: &str, change: LabelRequest) -> Result<(), ServiceError> {
         self.with_sheet(id, move |sheet| {
             let question = sheet.question(&change.question)?.1.clone();
             if change.row >= sheet.record.rows {
@@ -30,7 +30,9 @@ impl Sheets {
             }
             let labels = vec![(change.row, change.option)];
             let asked = (change.question, &question);
-            Ok(sheet.labels.save(asked, labels, change.is_random)?)
+            Ok(sheet
+                .labels
+                .save(asked, labels, change.random == Some(true))?)
         })
         .await?;
         self.announce();
@@ -41,12 +43,11 @@ impl Sheets {
     pub async fn label_from_column(
         &self,
         id: &str,
-        question_id: String,
-        column: String,
+        request: LabelColumnRequest,
     ) -> Result<ColumnLabels, ServiceError> {
         let found = self.with_sheet(id, move |sheet| {
-            let question = sheet.question(&question_id)?.1.clone();
-            let column = find_column(&sheet.record.columns, &column)?;
+            let question = sheet.question(&request.question)?.1.clone();
+            let column = find_column(&sheet.record.columns, &request.column)?;
             // Each distinct text once, with its rows.
             let (mut texts, mut row) = (IndexMap::<String, Vec<usize>>::new(), 0);
             sheet.rows.each(|cells| {
@@ -70,12 +71,18 @@ impl Sheets {
             }
             unknown.sort_by_key(|&(text, rows)| (std::cmp::Reverse(rows), text));
             let listed = unknown.into_iter().take(MOST_UNKNOWN_LISTED);
+            let listed = listed.map(|(text, rows)| UnknownLabel {
+                text: text.into(),
+                rows,
+            });
             let found = ColumnLabels {
                 matched: labels.len(),
                 empty,
-                unknown: listed.map(|(text, rows)| (text.into(), rows)).collect(),
+                unknown: listed.collect(),
             };
-            sheet.labels.save((question_id, &question), labels, true)?;
+            sheet
+                .labels
+                .save((request.question, &question), labels, true)?;
             Ok(found)
         });
         found.await.inspect(|_| self.announce())

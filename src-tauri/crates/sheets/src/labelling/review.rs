@@ -2,11 +2,11 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use gavel_api::{ReviewRow, ReviewRows};
 use gavel_service::ServiceError;
 
 use crate::browse::MAX_PAGE_ROWS;
 use crate::sheets::Sheets;
-use crate::types::ReviewRow;
 
 /// One row in this many is picked at random.
 const RANDOM_ONE_IN: u64 = 3;
@@ -21,7 +21,7 @@ impl Sheets {
         id: &str,
         question: Option<String>,
         limit: usize,
-    ) -> Result<Vec<ReviewRow>, ServiceError> {
+    ) -> Result<ReviewRows, ServiceError> {
         self.with_sheet(id, move |sheet| {
             let answers = sheet.latest()?;
             let question = question.or_else(|| answers.questions.keys().next().cloned());
@@ -47,9 +47,8 @@ impl Sheets {
             }));
             let rows = sheet.read_rows(picks.iter().map(|&(row, _)| row))?;
             let picked = rows.into_iter().zip(picks);
-            Ok(Vec::from_iter(
-                picked.map(|(row, (_, is_random))| ReviewRow { row, is_random }),
-            ))
+            let rows = Vec::from_iter(picked.map(|(row, (_, random))| ReviewRow { row, random }));
+            Ok(ReviewRows { rows })
         })
         .await
     }

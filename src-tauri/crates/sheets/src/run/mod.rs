@@ -4,6 +4,7 @@ mod answering;
 
 use std::sync::Arc;
 
+use gavel_api::{Sheet, SheetRunRequest};
 use gavel_decision::{Json, parse_questions};
 use gavel_service::tasks::uninterrupted;
 use gavel_service::{JobKind, Lifetime, ServiceError, Task};
@@ -14,12 +15,11 @@ use crate::sheets::Sheets;
 use crate::stored::invalid;
 use crate::stored::open::OpenSheet;
 use crate::stored::record::Run;
-use crate::types::{RunRequest, Sheet};
 
 impl Sheets {
     /// Goes on from the answers that this model has already given, if they were to the same
     /// questions about the same columns. Otherwise it starts from the first row, in their place.
-    pub async fn run(&self, id: &str, request: RunRequest) -> Result<Sheet, ServiceError> {
+    pub async fn run(&self, id: &str, request: SheetRunRequest) -> Result<Sheet, ServiceError> {
         let (sheets, id) = (self.clone(), id.to_owned());
         uninterrupted(async move {
             let slot = sheets.slot(&id).await?;
@@ -57,7 +57,7 @@ impl Sheets {
             if !sheet.record.running || sheet.job.is_some() {
                 return Ok(());
             }
-            let run = sheets.plan_run(sheet, RunRequest::default());
+            let run = sheets.plan_run(sheet, SheetRunRequest::default());
             match run.and_then(|run| sheets.start_run(sheet, run)) {
                 Ok(_) => Ok(()),
                 Err(error) => sheet.halt(Some(&error)),
@@ -66,7 +66,7 @@ impl Sheets {
         resumed.await.inspect(|()| self.announce())
     }
 
-    fn plan_run(&self, sheet: &OpenSheet, request: RunRequest) -> Result<Run, ServiceError> {
+    fn plan_run(&self, sheet: &OpenSheet, request: SheetRunRequest) -> Result<Run, ServiceError> {
         let (record, last) = (&sheet.record, sheet.record.runs.last());
         sheet.ensure_readable()?;
         let model = request.model.or_else(|| Some(last?.model.clone()));
@@ -136,12 +136,8 @@ impl Sheets {
         }
         let (sheets, id) = (self.clone(), sheet.folder.id().to_owned());
         let work = |task: Arc<Task>| async move { sheets.answer_sheet(&id, &task).await };
-        match self
-            .0
-            .service
-            .jobs
-            .start(JobKind::Sheet, None, Lifetime::Detached, work)
-        {
+        let jobs = &self.0.service.jobs;
+        match jobs.start(JobKind::Sheet, None, Lifetime::Detached, work) {
             Ok(mut listener) => sheet.job = Some(listener.job().id),
             Err(error) => return sheet.halt(Some(&error)).and(Err(error)),
         }

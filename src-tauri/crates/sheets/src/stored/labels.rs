@@ -93,7 +93,7 @@ impl Labels {
     }
 }
 
-fn option_names(question: &Question) -> Vec<String> {
+pub fn option_names(question: &Question) -> Vec<String> {
     let options = 0..question.option_count();
     options.map(|at| option_name(question, at)).collect()
 }

@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
-use gavel_decision::{Answer, Question, Questions, parse_questions};
+use gavel_api::Open::Known;
+use gavel_api::{
+    Sheet, SheetAnswer, SheetFormat, SheetQuestion, SheetRow, SheetRun, SheetState, Time,
+};
+use gavel_decision::{Answer, Question, Questions, parse_questions, round4};
 use gavel_service::ServiceError;
 use gavel_store::{Journal, JournalReader, SheetFolder, Store};
-use gavel_table::Cell;
+use gavel_table::{Cell, Format};
 
 use super::answers::{Answers, Outcome};
 use super::invalid;
-use super::labels::Labels;
-use super::record::Record;
-use crate::types::{RowAnswer, Sheet, SheetRow, SheetRun, SheetState};
+use super::labels::{Labels, option_names};
+use super::record::{ReadProblem, Record};
 
 const PREVIEW_ROWS: usize = 10;
 
@@ -151,8 +154,13 @@ impl OpenSheet {
                         let state = of.run.state(&self.record.columns, &cells);
                         state.to_text().chars().take(end).skip(start).collect()
                     });
-                    row.answers
-                        .insert(id.clone(), RowAnswer { answer, passage });
+                    let answer = SheetAnswer {
+                        option: answer.top(),
+                        confidence: round4(answer.confidence()),
+                        probabilities: answer.probabilities.into_iter().map(f64::from).collect(),
+                        passage,
+                    };
+                    row.answers.insert(id.clone(), answer);
                 }
             }
             visit(cells, row)?;
@@ -165,7 +173,10 @@ impl OpenSheet {
         indexes: impl IntoIterator<Item = usize>,
     ) -> Result<Vec<SheetRow>, ServiceError> {
         let mut rows = Vec::new();
-        self.visit_rows(indexes, |_, row| {
+        self.visit_rows(indexes, |_, mut row| {
+            // Rounded only here, since it is slow and an export has no use for them.
+            let answers = row.answers.values_mut();
+            (answers.flat_map(|it| &mut it.probabilities)).for_each(|it| *it = round4(*it));
             rows.push(row);
             Ok(())
         })?;
@@ -176,28 +187,35 @@ impl OpenSheet {
         let record = &self.record;
         let preview = self.read_rows(0..record.rows.min(PREVIEW_ROWS))?;
         let suggested = record.suggested_column;
+        let (state, error) = match &record.error {
+            _ if self.answers.is_none() => (SheetState::New, None),
+            _ if self.is_done() => (SheetState::Done, None),
+            _ if record.running => (SheetState::Running, None),
+            Some(error) => (SheetState::Failed, Some(error.clone())),
+            None => (SheetState::Paused, None),
+        };
         Ok(Sheet {
             id: self.folder.id().into(),
             name: record.name.clone(),
-            format: record.file_format,
-            created_at: record.created_at,
-            expires_at: self.folder.expires_at()?,
+            format: Known(match record.file_format {
+                Format::Csv => SheetFormat::Csv,
+                Format::Tsv => SheetFormat::Tsv,
+                Format::Xlsx => SheetFormat::Xlsx,
+                Format::JsonLines => SheetFormat::Jsonl,
+            }),
+            created_at: Time(record.created_at),
+            expires_at: Time(self.folder.expires_at()?),
             worksheets: record.worksheets.clone(),
             worksheet: record.worksheet.clone(),
-            problem: record.problem.clone(),
+            problem: record.problem.clone().map(ReadProblem::describe),
             columns: record.columns.clone(),
             rows: record.rows,
             suggested_column: suggested.and_then(|column| record.columns.get(column).cloned()),
             pictures: record.pictures,
             left_out: record.left_out.clone(),
             preview: preview.into_iter().map(|row| row.cells).collect(),
-            state: match &record.error {
-                _ if self.answers.is_none() => SheetState::New,
-                _ if self.is_done() => SheetState::Done,
-                _ if record.running => SheetState::Running,
-                Some(error) => SheetState::Failed(error.clone()),
-                None => SheetState::Paused,
-            },
+            state: Known(state),
+            error,
             run: (self.answers.as_ref()).map(|answers| self.describe_run(answers, store)),
             labelled: self.labels.counts(),
         })
@@ -209,10 +227,19 @@ impl OpenSheet {
         let now = preset.and_then(|preset| parse_questions(&preset.questions).ok());
         let failed = answers.count(Outcome::Failed);
         let names = run.columns.iter().map(|&at| self.record.columns.get(at));
+        let questions = answers
+            .questions
+            .iter()
+            .map(|(id, question)| SheetQuestion {
+                id: id.clone(),
+                r#type: question.kind().to_string(),
+                instructions: question.instructions.to_text().into_owned(),
+                options: option_names(question),
+            });
         SheetRun {
-            model: run.model.clone(),
+            model: run.model.to_string(),
             preset: run.preset.clone(),
-            questions: answers.questions.clone(),
+            questions: questions.collect(),
             asked: run.questions.clone(),
             columns: names.flatten().cloned().collect(),
             read_all: run.read_all,

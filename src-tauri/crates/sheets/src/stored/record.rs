@@ -1,12 +1,13 @@
 //! `sheet.json`, and the names of the files beside it. docs/sheets.md describes the format.
 
+use gavel_api::Open::Known;
+use gavel_api::{SheetChoice, SheetProblem, SheetProblemField};
 use gavel_decision::{Json, ModelName, parse_questions};
-use gavel_table::{Cell, Dialect, Format, ReadOptions};
+use gavel_table::{Cell, Choices, Dialect, Format, ReadOptions, TableError};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::text;
-use crate::types::ReadProblem;
 
 /// The file as it was sent.
 pub const SOURCE: &str = "source";
@@ -52,6 +53,49 @@ pub struct Run {
     pub questions: Json,
     pub columns: Vec<usize>,
     pub read_all: bool,
+}
+
+/// Why a file cannot be read until the user chooses.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ReadProblem {
+    pub message: String,
+    pub choices: Choices,
+}
+
+impl ReadProblem {
+    pub fn of(error: &TableError) -> Option<Self> {
+        Some(ReadProblem {
+            message: error.to_string(),
+            choices: error.choices()?,
+        })
+    }
+
+    pub fn describe(self) -> SheetProblem {
+        let choice = |value: Json, label| SheetChoice { value, label };
+        let named = |name: String| choice(name.as_str().into(), name);
+        let (field, choices) = match self.choices {
+            Choices::Worksheet(names) => {
+                let choices = names.into_iter().map(named);
+                (SheetProblemField::Worksheet, choices.collect())
+            }
+            Choices::HeaderRow(rows) => {
+                let choices = rows.into_iter().map(|row| match row {
+                    0 => choice(row.into(), "No header".into()),
+                    _ => choice(row.into(), format!("Row {row}")),
+                });
+                (SheetProblemField::HeaderRow, choices.collect())
+            }
+            Choices::Separator(separators) => {
+                let choices = separators.iter().map(ToString::to_string).map(named);
+                (SheetProblemField::Separator, choices.collect())
+            }
+        };
+        SheetProblem {
+            message: self.message,
+            field: Known(field),
+            choices,
+        }
+    }
 }
 
 impl Record {

@@ -10,7 +10,6 @@ use gavel_store::Manifest;
 use tokio_util::sync::CancellationToken;
 
 pub use report::{QuestionReport, TeachReport};
-pub use sheet::SheetTeaching;
 pub use transfer::TaughtFile;
 
 /// Makes taught models, and moves them between machines.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use gavel_api::Open::Known;
+use gavel_api::{self as api, TeachingQuestion};
 use gavel_decision::{Json, ModelName, parse_questions};
 use gavel_service::{
     Example, Job, JobKind, Lesson, Lifetime, ServiceError, Task, TeachError, option_places,
@@ -10,16 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Teaching;
 use super::report::TeachReport;
+use crate::labelling::LabelledQuestion;
 use crate::sheets::Sheets;
-use crate::types::LabelledQuestion;
-
-/// The last teaching from a sheet.
-#[derive(Debug, Clone)]
-pub struct SheetTeaching {
-    pub report: TeachReport,
-    /// The ids of the report's questions that the sheet, or its preset, now words differently.
-    pub reworded: Vec<String>,
-}
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
@@ -52,33 +46,46 @@ impl Sheets {
             saved.await.inspect(|()| sheets.announce())
         };
         let jobs = &self.0.service.jobs;
-        Ok(jobs
-            .start(JobKind::Teach, held, Lifetime::Detached, work)?
-            .job())
+        let mut listener = jobs.start(JobKind::Teach, held, Lifetime::Detached, work)?;
+        Ok(listener.job())
     }
 
-    pub async fn last_teaching(&self, sheet: &str) -> Result<Option<SheetTeaching>, ServiceError> {
-        let saved = self.with_sheet(sheet, |sheet| {
-            Ok(sheet.folder.read(&sheet.record.teaching_file())?)
+    pub async fn last_teaching(&self, id: &str) -> Result<Option<api::Teaching>, ServiceError> {
+        let found = self.with_sheet(id, |sheet| {
+            let saved = sheet.folder.read(&sheet.record.teaching_file())?;
+            let latest = sheet.answers.as_ref();
+            Ok(saved.zip(latest.map(|it| (it.run.preset.clone(), it.questions.clone()))))
         });
-        let (Some(Saved { report, questions }), Some(run)) =
-            (saved.await?, self.get(sheet).await?.run)
-        else {
+        let Some((Saved { report, questions }, (preset, asked))) = found.await? else {
             return Ok(None);
         };
-        let now = match run.preset.filter(|_| run.outdated) {
-            Some(preset) => self.0.service.presets.get(preset).await.ok(),
+        let preset = match preset {
+            Some(name) => self.0.service.presets.get(name).await.ok(),
             None => None,
         };
-        let now = now.and_then(|preset| parse_questions(&preset.questions).ok());
-        let now = now.unwrap_or(run.questions);
-        let mut taught = parse_questions(&questions).unwrap_or_default();
-        taught.retain(|id, then| {
+        let now = preset.and_then(|preset| parse_questions(&preset.questions).ok());
+        let now = now.unwrap_or(asked);
+        let mut reworded = parse_questions(&questions).unwrap_or_default();
+        reworded.retain(|id, then| {
             now.get(id)
                 .is_some_and(|now| option_places(then, now).is_none())
         });
-        let reworded = taught.into_keys().collect();
-        Ok(Some(SheetTeaching { report, reworded }))
+        let questions = report.questions.into_iter().map(|it| TeachingQuestion {
+            reworded: reworded.contains_key(&it.id),
+            id: it.id,
+            labels: it.labels,
+            estimate: it.estimate.into(),
+            kept: it.kept,
+            finding: Known(it.finding),
+            sentence: it.sentence,
+        });
+        Ok(Some(api::Teaching {
+            model: report.model,
+            from: report.from,
+            saved: report.saved,
+            reworded: !reworded.is_empty(),
+            questions: questions.collect(),
+        }))
     }
 }
 

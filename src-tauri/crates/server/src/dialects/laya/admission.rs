@@ -1,8 +1,9 @@
 //! How many decisions may be under way, and how long there has been none.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
+use gavel_service::tasks::lock;
 use tokio::time::Instant;
 
 pub(super) struct Admission {
@@ -28,7 +29,7 @@ impl Admission {
 
     /// Never waits for a slot.
     pub fn enter(&self) -> Option<Slot<'_>> {
-        let mut usage = self.usage();
+        let mut usage = lock(&self.usage);
         usage.changed = Instant::now();
         (usage.taken < self.slots).then(|| {
             usage.taken += 1;
@@ -37,7 +38,7 @@ impl Admission {
     }
 
     pub fn idle_time(&self) -> Duration {
-        self.usage().changed.elapsed()
+        lock(&self.usage).changed.elapsed()
     }
 
     /// Waits at least `limit`, and returns once that long has passed with no request under way.
@@ -45,22 +46,18 @@ impl Admission {
         let mut wait = limit;
         while !wait.is_zero() {
             tokio::time::sleep(wait).await;
-            let usage = self.usage();
+            let usage = lock(&self.usage);
             wait = match usage.taken {
                 0 => limit.saturating_sub(usage.changed.elapsed()),
                 _ => limit,
             };
         }
     }
-
-    fn usage(&self) -> MutexGuard<'_, Usage> {
-        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Drop for Slot<'_> {
     fn drop(&mut self) {
-        let mut usage = self.0.usage();
+        let mut usage = lock(&self.0.usage);
         usage.taken -= 1;
         usage.changed = Instant::now();
     }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json as Reply};
-use gavel_service::{Ask, Batch, BatchItem, Controls, Decision, Images, Service, ServiceError};
+use gavel_service::{Ask, Batch, BatchItem, Controls, Decision, Service, ServiceError};
 
 use super::config::{Config, Dialect};
 use super::reply::{LayaBatchResponse, LayaResponse, TokenCounts};
@@ -29,25 +29,9 @@ struct Decided {
     noted: Noted,
 }
 
-pub(super) async fn single(
-    State(app): State<App>,
+pub(super) async fn respond(
+    App { service, .. }: App,
     Extension(dialect): Extension<Arc<Dialect>>,
-    request: Request,
-) -> Result<Response, ApiError> {
-    respond(&app.service, &dialect, request, Shape::Single).await
-}
-
-pub(super) async fn batch(
-    State(app): State<App>,
-    Extension(dialect): Extension<Arc<Dialect>>,
-    request: Request,
-) -> Result<Response, ApiError> {
-    respond(&app.service, &dialect, request, Shape::Batch).await
-}
-
-async fn respond(
-    service: &Service,
-    dialect: &Arc<Dialect>,
     request: Request,
     shape: Shape,
 ) -> Result<Response, ApiError> {
@@ -58,14 +42,14 @@ async fn respond(
         timeout: config.body_timeout,
     };
     let bytes = body::read(request, limits).await.map_err(errors::of_body)?;
-    let (shared, own_service) = (Arc::clone(dialect), service.clone());
-    let prepared = tokio::task::spawn_blocking(move || {
+    let (shared, own_service) = (Arc::clone(&dialect), service.clone());
+    let prepared = body::off_thread(move || {
         let mut asked = request::parse(&bytes, shape, &shared.config, &own_service)?;
         let (items, routings) = route(&mut asked, &shared.config, &own_service)?;
-        Ok::<_, ApiError>((asked, items, routings))
+        Ok((asked, items, routings))
     });
-    let (asked, items, routings) = prepared.await.map_err(|_| ServiceError::Internal)??;
-    let decided = decide(service, asked, items, routings).await;
+    let (asked, items, routings) = prepared.await?;
+    let decided = decide(&service, asked, items, routings).await;
     let decided = decided.map_err(errors::of_service)?;
 
     let mut results = (decided.results.into_iter()).map(|result| result.render(config.strict));
@@ -99,15 +83,7 @@ fn route(
     };
     let routed = asked.states.drain(..).map(|state| {
         let (model, routing) = router.route(&state)?;
-        let model = Some(model);
-        Ok((
-            BatchItem {
-                model,
-                state,
-                images: Images::default(),
-            },
-            routing,
-        ))
+        Ok(((Some(model), state), routing))
     });
     routed.collect()
 }

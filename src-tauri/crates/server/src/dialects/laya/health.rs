@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
 use axum::{Extension, Json as Reply};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -33,14 +32,16 @@ struct LayaResidents {
 }
 
 pub(super) async fn health(
-    State(app): State<App>,
+    app: App,
     Extension(dialect): Extension<Arc<Dialect>>,
     Extension(HasKey(has_key)): Extension<HasKey>,
 ) -> Reply<LayaHealth> {
     let config = &dialect.config;
     let idle_tenths = (dialect.admission.idle_time().as_secs_f64() * 10.0).round();
+    let loaded = app.service.pool.loaded().await;
+    let name_of = |name: &_| config.checkpoints.name_of(name);
     let residents = LayaResidents {
-        models: Residents::of(&app.service, |name| config.checkpoints.name_of(name)).await,
+        models: Residents::new(&app.service, &loaded, name_of),
         idle_unload_seconds: config.idle_unload.map(|limit| limit.as_secs_f64()),
         idle_seconds: config.idle_unload.map(|_| idle_tenths / 10.0),
     };

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use axum::Extension;
-use axum::http::Method;
 
 use super::config::{Config, Dialect};
-use super::{decide, health, reply, request, typesafe_batch};
+use super::decide::respond;
+use super::request::Shape;
+use super::{health, reply, request, typesafe_batch};
 use crate::guard::Caller::{Client, Guest};
 use crate::routing::Route;
 
@@ -21,21 +22,21 @@ pub(crate) fn routes() -> Vec<Route> {
     routes
 }
 
-pub(super) fn routes_at(
-    [health, single, batch]: [&'static str; 3],
-    dialect: &Arc<Dialect>,
-) -> Vec<Route> {
+pub(super) fn routes_at(paths: [&'static str; 3], dialect: &Arc<Dialect>) -> Vec<Route> {
+    let [health_path, single_path, batch_path] = paths;
+    let single = async |app, dialect, request| respond(app, dialect, request, Shape::Single).await;
+    let batch = async |app, dialect, request| respond(app, dialect, request, Shape::Batch).await;
     let routes = [
-        Route::new(Method::GET, health, Client, health::health)
+        Route::get(health_path, Client, health::health)
             .keyless()
             .about("Report which checkpoints are loaded, as laya-serve does")
             .gives::<health::LayaHealth>(),
-        Route::new(Method::POST, single, Guest, decide::single)
+        Route::post(single_path, Guest, single)
             .recorded()
             .about("Answer questions about a state, as laya-serve does. Errors hold only `detail`")
             .takes::<request::LayaRequest>()
             .gives::<reply::LayaResponse>(),
-        Route::new(Method::POST, batch, Guest, decide::batch)
+        Route::post(batch_path, Guest, batch)
             .recorded()
             .about(
                 "Answer them about up to 64 states, as laya-serve does. Errors hold only `detail`",

@@ -189,14 +189,8 @@ impl Router<'_> {
         name: &ModelName,
         reason: String,
     ) -> Result<(ModelName, LayaRouting), ServiceError> {
-        let source = self
-            .service
-            .models
-            .show(name)?
-            .model
-            .manifest
-            .source
-            .clone();
+        let found = self.service.registry.resolve(Some(name))?;
+        let source = found.model.manifest.source.clone();
         let local = Checkpoint {
             name: self.config.checkpoints.name_of(name),
             repo: source.map_or_else(|| name.to_string(), |source| source.repo),

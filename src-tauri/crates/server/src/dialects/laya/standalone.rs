@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::http::Method;
 use axum::{Json as Reply, Router, middleware};
 use gavel_service::Service;
 use utoipa::openapi::{OpenApi, Ref, RefOr, Server};
@@ -57,16 +56,14 @@ async fn unload_when_idle(dialect: Arc<Dialect>, service: Service) {
 fn documentation(api: Arc<OpenApi>) -> [Route; 3] {
     let page = |path| {
         let api = Arc::clone(&api);
-        Route::new(Method::GET, path, Client, move || async move {
-            docs_page::render(&api)
-        })
+        Route::get(path, Client, move || async move { docs_page::render(&api) })
     };
     let description = OpenApi::clone(&api);
     let json = move || async move { Reply(description) };
     [
         page("/docs"),
         page("/redoc"),
-        Route::new(Method::GET, "/openapi.json", Client, json),
+        Route::get("/openapi.json", Client, json),
     ]
 }
 

@@ -1,11 +1,9 @@
 //! The root `/v1/systemone/batch`: laya-serve's envelope around what `/v1/systemone` would answer.
 
-use axum::extract::State;
-use axum::http::Method;
 use axum::{Extension, Json as Reply};
 use gavel_api::{Answer, QuestionShape, Usage};
 use gavel_decision::{Json, Location, ModelName, Questions};
-use gavel_service::{Ask, Batch, BatchItem, Controls, Decision, Images};
+use gavel_service::{Ask, Batch, Controls, Decision};
 use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -20,7 +18,7 @@ use crate::request::{Body, Fields, FromFields};
 use crate::routing::{App, Noted, Route};
 
 pub(super) fn route() -> Route {
-    Route::new(Method::POST, "/v1/systemone/batch", Guest, decide)
+    Route::post("/v1/systemone/batch", Guest, decide)
         .recorded()
         .about("Answer the same questions about up to 64 states, each in TypeSafe's shape")
         .takes::<BatchRequest>()
@@ -86,15 +84,12 @@ fn states(fields: &mut Fields, name: &str) -> Option<Vec<Json>> {
 }
 
 async fn decide(
-    State(app): State<App>,
+    app: App,
     timing: Timing,
     Body(request): Body<BatchRequest>,
 ) -> Result<(Extension<Noted>, Reply<BatchResponse>), ApiError> {
-    let items = request.states.into_iter().map(|state| BatchItem {
-        model: request.model.clone(),
-        state,
-        images: Images::default(),
-    });
+    let states = request.states.into_iter();
+    let items = states.map(|state| (request.model.clone(), state));
     let batch = Batch {
         items: items.collect(),
         ask: request.questions.map_or(Ask::Embedded, Ask::Questions),

@@ -1,8 +1,6 @@
 //! New names for local models: `/api/create` and `/api/copy`.
 
 use axum::Json as Reply;
-use axum::extract::State;
-use axum::http::Method;
 use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use gavel_api::{CopyRequest, CreateRequest, StatusLine};
@@ -17,11 +15,11 @@ use crate::routing::{App, Route};
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::POST, "/api/create", Client, create)
+        Route::post("/api/create", Client, create)
             .about("Make a model from a local one, with questions, calibration or precision of its own")
             .takes::<CreateRequest>()
             .streams::<StatusLine>(ndjson::MEDIA_TYPE),
-        Route::new(Method::POST, "/api/copy", Client, copy)
+        Route::post("/api/copy", Client, copy)
             .about("Give a model a second name, replacing any model of that name")
             .takes::<CopyRequest>(),
     ]
@@ -91,11 +89,7 @@ fn precision(parameters: &Json, at: &Location) -> Result<Option<Precision>, Vec<
             Err(error) => problems.push(at.problem("parameter", error)),
         }
     }
-    if problems.is_empty() {
-        Ok(precision)
-    } else {
-        Err(problems)
-    }
+    problems.is_empty().then_some(precision).ok_or(problems)
 }
 
 fn license(value: &Json) -> Option<String> {
@@ -104,38 +98,24 @@ fn license(value: &Json) -> Option<String> {
     Some(parts?.join("\n\n"))
 }
 
-async fn create(
-    State(app): State<App>,
-    Body(request): Body<Creation>,
-) -> Result<Response, ApiError> {
-    let model = app
-        .service
-        .models
-        .create(request.model, request.recipe)
-        .await?;
+async fn create(app: App, Body(request): Body<Creation>) -> Result<Response, ApiError> {
+    let models = &app.service.models;
+    let model = models.create(request.model, request.recipe).await?;
     if request.stream == Some(false) {
         return Ok(Reply(StatusLine::success()).into_response());
     }
     // All that a created model adds lies in its manifest, which is therefore its one new layer.
     let files = model.manifest.files.values();
-    let mut lines: Vec<_> = files
-        .map(|blob| format!("using existing layer sha256:{}", blob.sha256))
-        .collect();
-    lines.extend([
-        format!("creating new layer sha256:{}", model.digest),
-        "writing manifest".into(),
-    ]);
-    let lines = lines
-        .into_iter()
-        .map(StatusLine::new)
-        .chain([StatusLine::success()]);
-    Ok(ndjson::reply(stream::iter(lines.map(Ok))))
+    let existing = files.map(|blob| format!("using existing layer sha256:{}", blob.sha256));
+    let new = format!("creating new layer sha256:{}", model.digest);
+    let lines = existing
+        .chain([new, "writing manifest".into()])
+        .map(StatusLine::new);
+    let lines = Vec::from_iter(lines.chain([StatusLine::success()]).map(Ok));
+    Ok(ndjson::reply(stream::iter(lines)))
 }
 
-async fn copy(State(app): State<App>, Body(request): Body<CopyRequest>) -> Result<(), ApiError> {
-    Ok(app
-        .service
-        .models
-        .copy(&request.source, request.destination)
-        .await?)
+async fn copy(app: App, Body(request): Body<CopyRequest>) -> Result<(), ApiError> {
+    let models = &app.service.models;
+    Ok(models.copy(&request.source, request.destination).await?)
 }

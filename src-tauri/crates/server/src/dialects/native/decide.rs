@@ -1,15 +1,11 @@
 //! `POST /api/decide`: a decision or, without a state, a request to load or unload.
 
-use axum::extract::State;
-use axum::http::Method;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json as Reply};
 use gavel_api::Open::Known;
-use gavel_api::{
-    DecideRequest, DecideResponse, DoneReason, ImageRead, Routing, Time, Usage, nanos,
-};
+use gavel_api::{DecideRequest, DecideResponse, DoneReason, Time, Usage, nanos};
 use gavel_decision::{Json, KeepAlive, Location, ModelName};
-use gavel_service::{Ask, Controls, Decision, ImageSizes, Residency};
+use gavel_service::{Ask, Controls, Decision};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
@@ -23,7 +19,7 @@ use crate::request::{Body, Fields, FromFields};
 use crate::routing::{App, Noted, Route};
 
 pub(super) fn routes() -> Vec<Route> {
-    let route = Route::new(Method::POST, "/api/decide", Guest, decide).recorded();
+    let route = Route::post("/api/decide", Guest, decide).recorded();
     let route = route.about("Answer questions about a state; without a state, load or unload");
     vec![route.takes::<DecideRequest>().gives::<DecideResponse>()]
 }
@@ -89,41 +85,43 @@ fn extras(fields: &mut Fields) -> Option<Vec<String>> {
 }
 
 async fn decide(
-    State(app): State<App>,
+    app: App,
     timing: Timing,
     Body(request): Body<Asked>,
 ) -> Result<Response, ApiError> {
-    let Asked {
-        model,
-        keep_alive,
-        explain,
-        read_all,
-        ..
-    } = request;
-    let timed = |response| {
-        Reply(DecideResponse {
-            total_duration: nanos(timing.started.elapsed()),
-            ..response
-        })
+    let (model, keep_alive, pool) = (request.model, request.keep_alive, &app.service.pool);
+    let bare = |model: ModelName, load_duration, done_reason| DecideResponse {
+        model: model.to_string(),
+        answers: IndexMap::new(),
+        usage: Usage::default(),
+        routing: None,
+        state_truncated: false,
+        done_reason: Known(done_reason),
+        created_at: Time(Timestamp::now()),
+        total_duration: nanos(timing.started.elapsed()),
+        load_duration: nanos(load_duration),
+        eval_duration: 0,
+        notice: None,
+        images: Vec::new(),
+        reading: None,
+        passages: None,
     };
     let Some(state) = request.state else {
-        let response = match keep_alive {
-            Some(KeepAlive::ZERO) => bare(
-                app.service.pool.unload(model.as_ref()).await?,
-                DoneReason::Unload,
-            ),
-            _ => bare(
-                app.service.pool.load(model.as_ref(), keep_alive).await?,
+        let (done, reason) = match keep_alive {
+            Some(KeepAlive::ZERO) => (pool.unload(model.as_ref()).await?, DoneReason::Unload),
+            _ => (
+                pool.load(model.as_ref(), keep_alive).await?,
                 DoneReason::Load,
             ),
         };
+        let response = bare(done.model, done.load_duration, reason);
         let noted = Noted {
             model: response.model.clone(),
             questions: 0,
         };
-        return Ok((Extension(noted), timed(response)).into_response());
+        return Ok((Extension(noted), Reply(response)).into_response());
     };
-    let with_laya = request.with_laya;
+    let (with_laya, explain, read_all) = (request.with_laya, request.explain, request.read_all);
     let text = (explain || read_all).then(|| state.to_text().into_owned());
     let request = gavel_service::DecideRequest {
         model,
@@ -137,67 +135,19 @@ async fn decide(
             ..Controls::default()
         },
     };
-    let render = |decision| {
-        timed(DecideResponse {
+    let render = |decision: Decision| {
+        Reply(DecideResponse {
             passages: (text.as_deref().filter(|_| read_all)).map(|text| passages(text, &decision)),
             reading: (text.filter(|_| explain)).map(|text| reading(text, &decision)),
-            ..response(decision, with_laya)
+            usage: answers::usage(&decision),
+            state_truncated: decision.state_truncated(),
+            routing: decision.routing,
+            answers: answers::render(decision.answers, with_laya),
+            eval_duration: nanos(decision.eval_duration),
+            notice: decision.notice,
+            images: decision.images,
+            ..bare(decision.model, decision.load_duration, DoneReason::Decide)
         })
     };
     Ok(deciding::answer(&app.service, request, Places::List, render).await)
-}
-
-fn image_read(sizes: &ImageSizes) -> ImageRead {
-    let ([width, height], [read_width, read_height]) = (sizes.sent, sizes.read);
-    ImageRead {
-        width,
-        height,
-        read_width,
-        read_height,
-        scaled_down: sizes.scaled_down(),
-    }
-}
-
-fn bare(residency: Residency, done_reason: DoneReason) -> DecideResponse {
-    DecideResponse {
-        model: residency.model.to_string(),
-        answers: IndexMap::new(),
-        usage: Usage::default(),
-        routing: None,
-        state_truncated: false,
-        done_reason: Known(done_reason),
-        created_at: Time(Timestamp::now()),
-        total_duration: 0,
-        load_duration: nanos(residency.load_duration),
-        eval_duration: 0,
-        notice: None,
-        images: Vec::new(),
-        reading: None,
-        passages: None,
-    }
-}
-
-fn response(decision: Decision, with_laya: bool) -> DecideResponse {
-    let model = decision.model.to_string();
-    DecideResponse {
-        reading: None,
-        passages: None,
-        usage: answers::usage(&decision),
-        state_truncated: decision.state_truncated(),
-        routing: decision.routing.map(|routing| Routing {
-            router: routing.router.to_string(),
-            model: model.clone(),
-            route: routing.route,
-            reason: routing.reason,
-        }),
-        model,
-        answers: answers::render(decision.answers, with_laya),
-        done_reason: Known(DoneReason::Decide),
-        created_at: Time(Timestamp::now()),
-        total_duration: 0,
-        load_duration: nanos(decision.load_duration),
-        eval_duration: nanos(decision.eval_duration),
-        notice: decision.notice,
-        images: decision.images.iter().map(image_read).collect(),
-    }
 }

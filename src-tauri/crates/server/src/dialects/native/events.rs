@@ -3,8 +3,6 @@
 use std::mem::discriminant;
 use std::time::Duration;
 
-use axum::extract::State;
-use axum::http::Method;
 use axum::response::IntoResponse;
 use axum::response::sse::{self, KeepAlive, Sse};
 use futures_util::{StreamExt, stream};
@@ -21,9 +19,8 @@ use crate::routing::{App, Route};
 const WINDOW: Duration = Duration::from_millis(100);
 
 pub(super) fn routes() -> Vec<Route> {
-    let route = Route::new(Method::GET, "/api/events", Client, events);
     vec![
-        route
+        Route::get("/api/events", Client, events)
             .about("Hear of every change")
             .streams::<ServerEvent>("text/event-stream"),
     ]
@@ -36,7 +33,7 @@ fn replaces(event: &ServerEvent, earlier: &ServerEvent) -> bool {
     }
 }
 
-async fn events(State(app): State<App>) -> impl IntoResponse {
+async fn events(app: App) -> impl IntoResponse {
     let batches = stream::unfold(app.service.events.subscribe(), async |mut changes| {
         Some((next_batch(&mut changes).await?, changes))
     });

@@ -1,39 +1,37 @@
 //! Starting, listing and cancelling the jobs that go on without a client.
 
 use axum::Json as Reply;
-use axum::extract::State;
-use axum::http::Method;
 use gavel_api::Open::Known;
 use gavel_api::{
     ImportRequest, Job, JobKind, JobPhase, JobRequest, JobState, Jobs, ModelRequest, MoveRequest,
     Time,
 };
-use gavel_service as service;
+use gavel_service::{self as service, Lifetime};
 use gavel_store::Phase;
 
 use crate::error::ApiError;
 use crate::guard::Caller::{Client, Owner};
 use crate::request::{Body, Fields, FromFields};
-use crate::routing::{App, Route};
+use crate::routing::{App, Replied, Route};
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::GET, "/api/jobs", Client, list)
+        Route::get("/api/jobs", Client, list)
             .about("List the running and recent jobs, newest first")
             .gives::<Jobs>(),
-        Route::new(Method::POST, "/api/jobs/pull", Client, pull)
+        Route::post("/api/jobs/pull", Client, pull)
             .about("Start a pull that goes on by itself, or join the running one")
             .takes::<ModelRequest>()
             .gives::<Job>(),
-        Route::new(Method::POST, "/api/jobs/import", Owner, import)
+        Route::post("/api/jobs/import", Owner, import)
             .about("Start importing a model from a folder")
             .takes::<ImportRequest>()
             .gives::<Job>(),
-        Route::new(Method::POST, "/api/jobs/move", Owner, relocate)
+        Route::post("/api/jobs/move", Owner, relocate)
             .about("Start moving the models and presets to another folder")
             .takes::<MoveRequest>()
             .gives::<Job>(),
-        Route::new(Method::POST, "/api/jobs/cancel", Client, cancel)
+        Route::post("/api/jobs/cancel", Client, cancel)
             .about("Cancel a job; a pull keeps its bytes for the next")
             .takes::<JobRequest>()
             .gives::<Job>(),
@@ -100,42 +98,27 @@ pub(super) fn render(job: service::Job) -> Job {
     }
 }
 
-async fn list(State(app): State<App>) -> Reply<Jobs> {
+async fn list(app: App) -> Reply<Jobs> {
     Reply(Jobs {
         jobs: app.service.jobs.list().into_iter().map(render).collect(),
     })
 }
 
-async fn pull(
-    State(app): State<App>,
-    Body(request): Body<ModelRequest>,
-) -> Result<Reply<Job>, ApiError> {
-    Ok(Reply(render(
-        app.service.models.start_pull(&request.model)?,
-    )))
+async fn pull(app: App, Body(request): Body<ModelRequest>) -> Replied<Job> {
+    let listener = app.service.models.pull(&request.model, Lifetime::Detached);
+    Ok(Reply(render(listener?.job())))
 }
 
-async fn import(
-    State(app): State<App>,
-    Body(request): Body<ImportRequest>,
-) -> Result<Reply<Job>, ApiError> {
-    let path = request.path.into();
-    Ok(Reply(render(
-        app.service.models.start_import(&request.model, path)?,
-    )))
+async fn import(app: App, Body(request): Body<ImportRequest>) -> Replied<Job> {
+    let job = (app.service.models).start_import(&request.model, request.path.into())?;
+    Ok(Reply(render(job)))
 }
 
-async fn relocate(
-    State(app): State<App>,
-    Body(request): Body<MoveRequest>,
-) -> Result<Reply<Job>, ApiError> {
+async fn relocate(app: App, Body(request): Body<MoveRequest>) -> Replied<Job> {
     let path = request.path.into();
     Ok(Reply(render(app.service.models.start_move(path).await?)))
 }
 
-async fn cancel(
-    State(app): State<App>,
-    Body(request): Body<JobRequest>,
-) -> Result<Reply<Job>, ApiError> {
+async fn cancel(app: App, Body(request): Body<JobRequest>) -> Replied<Job> {
     Ok(Reply(render(app.service.jobs.cancel(&request.id).await?)))
 }

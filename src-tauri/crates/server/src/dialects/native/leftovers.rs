@@ -1,31 +1,38 @@
-//! Models that are not listed, but can come back: unfinished downloads, and deleted creations.
+//! What is on this disk but not listed: unfinished downloads, deleted creations, and what other
+//! programs have left.
 
 use axum::Json as Reply;
-use axum::extract::State;
-use axum::http::Method;
 use gavel_api::{
-    DeletedModel, DeletedModels, ModelRequest, RestoreModelRequest, UnfinishedPull, UnfinishedPulls,
+    DeletedModel, DeletedModels, Found, FoundPresets, ModelRequest, RestoreModelRequest,
+    UnfinishedPull, UnfinishedPulls,
 };
 
 use crate::error::ApiError;
-use crate::guard::Caller::Client;
+use crate::guard::Caller::{Client, Owner};
 use crate::request::{Body, Fields, FromFields};
-use crate::routing::{App, Route};
+use crate::routing::{App, Replied, Route};
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::GET, "/api/unfinished", Client, unfinished)
+        Route::get("/api/unfinished", Client, unfinished)
             .about("List the downloads that stopped partway. A pull resumes one")
             .gives::<UnfinishedPulls>(),
-        Route::new(Method::DELETE, "/api/unfinished", Client, discard)
+        Route::delete("/api/unfinished", Client, discard)
             .about("Delete an unfinished download")
             .takes::<ModelRequest>(),
-        Route::new(Method::GET, "/api/deleted", Client, deleted)
+        Route::get("/api/deleted", Client, deleted)
             .about("List the created models replaced or deleted in the last 30 days, newest first")
             .gives::<DeletedModels>(),
-        Route::new(Method::POST, "/api/restore", Client, restore)
+        Route::post("/api/restore", Client, restore)
             .about("Bring back a created model. Its base's weights must be here")
             .takes::<RestoreModelRequest>(),
+        // These name folders, so they are for the owner alone.
+        Route::get("/api/found", Owner, found)
+            .about("List what Ollaya's store and the Hugging Face cache already hold")
+            .gives::<Found>(),
+        Route::post("/api/found/presets", Owner, copy_presets)
+            .about("Copy Ollaya's custom presets, replacing none")
+            .gives::<FoundPresets>(),
     ]
 }
 
@@ -39,7 +46,7 @@ impl FromFields for RestoreModelRequest {
     }
 }
 
-async fn unfinished(State(app): State<App>) -> Result<Reply<UnfinishedPulls>, ApiError> {
+async fn unfinished(app: App) -> Replied<UnfinishedPulls> {
     let pulls = app.service.models.unfinished_pulls().await?.into_iter();
     let pulls = pulls.map(|pull| UnfinishedPull {
         name: pull.name.to_string(),
@@ -51,14 +58,11 @@ async fn unfinished(State(app): State<App>) -> Result<Reply<UnfinishedPulls>, Ap
     }))
 }
 
-async fn discard(
-    State(app): State<App>,
-    Body(request): Body<ModelRequest>,
-) -> Result<(), ApiError> {
+async fn discard(app: App, Body(request): Body<ModelRequest>) -> Result<(), ApiError> {
     Ok(app.service.models.discard_pull(request.model).await?)
 }
 
-async fn deleted(State(app): State<App>) -> Result<Reply<DeletedModels>, ApiError> {
+async fn deleted(app: App) -> Replied<DeletedModels> {
     let versions = app.service.models.deleted().await?.into_iter();
     let versions = versions.map(|version| DeletedModel {
         name: version.name.to_string(),
@@ -70,13 +74,15 @@ async fn deleted(State(app): State<App>) -> Result<Reply<DeletedModels>, ApiErro
     }))
 }
 
-async fn restore(
-    State(app): State<App>,
-    Body(request): Body<RestoreModelRequest>,
-) -> Result<(), ApiError> {
-    let restoring = app
-        .service
-        .models
-        .restore(request.model, request.deleted_at);
-    Ok(restoring.await?)
+async fn restore(app: App, Body(request): Body<RestoreModelRequest>) -> Result<(), ApiError> {
+    let models = &app.service.models;
+    Ok(models.restore(request.model, request.deleted_at).await?)
+}
+
+async fn found(app: App) -> Replied<Found> {
+    Ok(Reply(app.service.models.found().await?))
+}
+
+async fn copy_presets(app: App) -> Replied<FoundPresets> {
+    Ok(Reply(app.service.models.copy_found_presets().await?))
 }

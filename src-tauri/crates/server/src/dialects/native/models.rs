@@ -1,10 +1,9 @@
-//! Listing and deleting local models.
+//! Listing models, and deleting one.
 
 use axum::Json as Reply;
-use axum::extract::State;
-use axum::http::Method;
 use gavel_api::{
-    LoadedModel, LoadedModels, LocalModel, LocalModels, ModelDetails, ModelRequest, Time,
+    Catalog, CatalogModel, LoadedModel, LoadedModels, LocalModel, LocalModels, ModelDetails,
+    ModelRequest, Time,
 };
 use gavel_service::Compute;
 use gavel_store::Manifest;
@@ -16,13 +15,16 @@ use crate::routing::{App, Route};
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::GET, "/api/tags", Guest, tags)
+        Route::get("/api/tags", Guest, tags)
             .about("List the local models, newest first")
             .gives::<LocalModels>(),
-        Route::new(Method::GET, "/api/ps", Client, ps)
+        Route::get("/api/ps", Client, ps)
             .about("List the models in memory, by name")
             .gives::<LoadedModels>(),
-        Route::new(Method::DELETE, "/api/delete", Client, delete)
+        Route::get("/api/catalog", Client, catalog)
+            .about("List the models that can be pulled by name")
+            .gives::<Catalog>(),
+        Route::delete("/api/delete", Client, delete)
             .about("Delete a model, and the files that no other uses")
             .takes::<ModelRequest>(),
     ]
@@ -59,38 +61,30 @@ fn abbreviate(count: u64) -> String {
     }
 }
 
-async fn tags(State(app): State<App>) -> Reply<LocalModels> {
-    let default = app.service.registry.default_model();
-    let models = app
-        .service
-        .store
-        .models()
-        .into_iter()
-        .map(|model| LocalModel {
-            name: model.name.to_string(),
-            model: model.name.to_string(),
-            modified_at: Time(model.modified_at),
-            size: model.size,
-            details: details(
-                &model.manifest,
-                app.service
-                    .self_checks
-                    .choose(&model.manifest, None)
-                    .compute,
-            ),
-            default: default.as_ref() == Some(&model.name),
-            max_images: model.manifest.max_images(),
-            frees: app.service.store.bytes_freed_by(&model),
-            description: model.manifest.description.clone(),
-            prepared_size: app.service.store.prepared_bytes(&model.manifest),
-            digest: model.digest,
-        });
+async fn tags(App { service, .. }: App) -> Reply<LocalModels> {
+    let default = service.registry.default_model();
+    let models = service.store.models().into_iter().map(|model| LocalModel {
+        name: model.name.to_string(),
+        model: model.name.to_string(),
+        modified_at: Time(model.modified_at),
+        size: model.size,
+        details: details(
+            &model.manifest,
+            service.self_checks.choose(&model.manifest, None).compute,
+        ),
+        default: default.as_ref() == Some(&model.name),
+        max_images: model.manifest.max_images(),
+        frees: service.store.bytes_freed_by(&model),
+        description: model.manifest.description.clone(),
+        prepared_size: service.store.prepared_bytes(&model.manifest),
+        digest: model.digest,
+    });
     Reply(LocalModels {
         models: models.collect(),
     })
 }
 
-async fn ps(State(app): State<App>) -> Reply<LoadedModels> {
+async fn ps(app: App) -> Reply<LoadedModels> {
     let mut loaded = app.service.pool.loaded().await;
     loaded.sort_by(|a, b| a.model.name.cmp(&b.model.name));
     let models = loaded.into_iter().map(|loaded| LoadedModel {
@@ -114,6 +108,24 @@ async fn ps(State(app): State<App>) -> Reply<LoadedModels> {
     })
 }
 
-async fn delete(State(app): State<App>, Body(request): Body<ModelRequest>) -> Result<(), ApiError> {
+async fn delete(app: App, Body(request): Body<ModelRequest>) -> Result<(), ApiError> {
     Ok(app.service.models.delete(request.model).await?)
+}
+
+async fn catalog(app: App) -> Reply<Catalog> {
+    let entries = app.service.registry.catalog();
+    let models = entries.map(|(entry, installed)| CatalogModel {
+        name: entry.name.clone(),
+        description: entry.description.clone(),
+        size: entry.size,
+        languages: entry.languages.clone(),
+        license: entry.license.clone(),
+        reads_images: entry.reads_images,
+        featured: entry.featured,
+        installed,
+        real_weights_tested: entry.real_weights_tested,
+    });
+    Reply(Catalog {
+        models: models.collect(),
+    })
 }

@@ -1,8 +1,6 @@
 //! Which web pages may decide: those refused lately, and those that the owner allowed.
 
 use axum::Json as Reply;
-use axum::extract::State;
-use axum::http::Method;
 use gavel_api::{OriginRequest, Origins};
 use serde_json::json;
 
@@ -16,13 +14,13 @@ pub(super) fn routes() -> Vec<Route> {
     let allow = async |app, request| set_allowed(app, request, true).await;
     let revoke = async |app, request| set_allowed(app, request, false).await;
     vec![
-        Route::new(Method::GET, "/api/origins", Owner, list)
+        Route::get("/api/origins", Owner, list)
             .about("List the allowed origins, and the last 20 refused")
             .gives::<Origins>(),
-        Route::new(Method::POST, "/api/origins/allow", Owner, allow)
+        Route::post("/api/origins/allow", Owner, allow)
             .about("Let an origin's pages decide, and list models and presets")
             .takes::<OriginRequest>(),
-        Route::new(Method::POST, "/api/origins/revoke", Owner, revoke)
+        Route::post("/api/origins/revoke", Owner, revoke)
             .about("Take an origin off both lists")
             .takes::<OriginRequest>(),
     ]
@@ -40,7 +38,7 @@ impl FromFields for OriginRequest {
     }
 }
 
-async fn list(State(app): State<App>) -> Reply<Origins> {
+async fn list(app: App) -> Reply<Origins> {
     let settings = app.service.settings.get();
     Reply(Origins {
         allowed: settings.allowed_origins.clone(),
@@ -50,7 +48,7 @@ async fn list(State(app): State<App>) -> Reply<Origins> {
 }
 
 async fn set_allowed(
-    State(app): State<App>,
+    app: App,
     Body(OriginRequest { origin }): Body<OriginRequest>,
     allowed: bool,
 ) -> Result<(), ApiError> {

@@ -1,42 +1,45 @@
-//! Named sets of questions.
+//! Named sets of questions, and the app's unsaved work on them.
 
 use axum::Json as Reply;
-use axum::extract::State;
-use axum::http::Method;
 use gavel_api::{
-    CreatePresetRequest, DeletedPreset, DeletedPresets, Preset, PresetRequest, PresetSummary,
-    Presets, RestorePresetRequest, Time,
+    CreatePresetRequest, DeletedPreset, DeletedPresets, DraftRequest, Drafts, Preset,
+    PresetRequest, PresetSummary, Presets, RestorePresetRequest, Time,
 };
 use gavel_decision::Json;
 use gavel_store::PresetContent;
-use indexmap::IndexMap;
 
 use crate::error::ApiError;
-use crate::guard::Caller::{Client, Guest};
+use crate::guard::Caller::{Client, Guest, Owner};
 use crate::request::{Body, Fields, FromFields};
-use crate::routing::{App, Route};
+use crate::routing::{App, Replied, Route};
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::GET, "/api/presets", Guest, list)
+        Route::get("/api/presets", Guest, list)
             .about("List the built-in presets, then the user's")
             .gives::<Presets>(),
-        Route::new(Method::POST, "/api/presets/show", Guest, show)
+        Route::post("/api/presets/show", Guest, show)
             .about("Get a preset with its whole questions")
             .takes::<PresetRequest>()
             .gives::<Preset>(),
-        Route::new(Method::POST, "/api/presets/create", Client, create)
+        Route::post("/api/presets/create", Client, create)
             .about("Save a preset, replacing one of the same name")
             .takes::<CreatePresetRequest>(),
-        Route::new(Method::DELETE, "/api/presets/delete", Client, delete)
+        Route::delete("/api/presets/delete", Client, delete)
             .about("Delete one of the user's presets")
             .takes::<PresetRequest>(),
-        Route::new(Method::GET, "/api/presets/deleted", Client, deleted)
+        Route::get("/api/presets/deleted", Client, deleted)
             .about("List the presets replaced or deleted in the last 30 days, newest first")
             .gives::<DeletedPresets>(),
-        Route::new(Method::POST, "/api/presets/restore", Client, restore)
+        Route::post("/api/presets/restore", Client, restore)
             .about("Bring back a replaced or deleted preset")
             .takes::<RestorePresetRequest>(),
+        Route::get("/api/drafts", Owner, drafts)
+            .about("Get the app's drafts")
+            .gives::<Drafts>(),
+        Route::post("/api/drafts", Owner, save_draft)
+            .about("Keep or discard one of the app's drafts")
+            .takes::<DraftRequest>(),
     ]
 }
 
@@ -73,39 +76,36 @@ impl FromFields for RestorePresetRequest {
     }
 }
 
-fn ids(questions: &Json) -> Vec<String> {
-    questions
-        .as_object()
-        .into_iter()
-        .flat_map(IndexMap::keys)
-        .cloned()
-        .collect()
+impl FromFields for DraftRequest {
+    fn from_fields(fields: &mut Fields) -> Option<Self> {
+        Some(DraftRequest {
+            draft: fields.take("draft", |value, _| Ok(value)),
+            name: fields.required("name", Fields::string)?,
+        })
+    }
 }
 
-async fn list(State(app): State<App>) -> Result<Reply<Presets>, ApiError> {
-    let presets = app
-        .service
-        .presets
-        .list()
-        .await?
-        .into_iter()
-        .map(|preset| PresetSummary {
-            questions: ids(&preset.questions),
-            name: preset.name,
-            builtin: preset.builtin,
-            title: preset.title,
-            description: preset.description,
-            modified_at: preset.modified_at.map(Time),
-        });
+fn ids(questions: &Json) -> Vec<String> {
+    let entries = questions.as_object().into_iter().flatten();
+    entries.map(|(id, _)| id.clone()).collect()
+}
+
+async fn list(app: App) -> Replied<Presets> {
+    let presets = app.service.presets.list().await?.into_iter();
+    let presets = presets.map(|preset| PresetSummary {
+        questions: ids(&preset.questions),
+        name: preset.name,
+        builtin: preset.builtin,
+        title: preset.title,
+        description: preset.description,
+        modified_at: preset.modified_at.map(Time),
+    });
     Ok(Reply(Presets {
         presets: presets.collect(),
     }))
 }
 
-async fn show(
-    State(app): State<App>,
-    Body(request): Body<PresetRequest>,
-) -> Result<Reply<Preset>, ApiError> {
+async fn show(app: App, Body(request): Body<PresetRequest>) -> Replied<Preset> {
     let preset = app.service.presets.get(request.name).await?;
     Ok(Reply(Preset {
         name: preset.name,
@@ -117,10 +117,7 @@ async fn show(
     }))
 }
 
-async fn create(
-    State(app): State<App>,
-    Body(request): Body<CreatePresetRequest>,
-) -> Result<(), ApiError> {
+async fn create(app: App, Body(request): Body<CreatePresetRequest>) -> Result<(), ApiError> {
     let content = PresetContent {
         title: request.title,
         description: request.description,
@@ -129,14 +126,11 @@ async fn create(
     Ok(app.service.presets.save(request.name, content).await?)
 }
 
-async fn delete(
-    State(app): State<App>,
-    Body(request): Body<PresetRequest>,
-) -> Result<(), ApiError> {
+async fn delete(app: App, Body(request): Body<PresetRequest>) -> Result<(), ApiError> {
     Ok(app.service.presets.delete(request.name).await?)
 }
 
-async fn deleted(State(app): State<App>) -> Result<Reply<DeletedPresets>, ApiError> {
+async fn deleted(app: App) -> Replied<DeletedPresets> {
     let versions = app.service.presets.deleted().await?.into_iter();
     let presets = versions.map(|version| DeletedPreset {
         questions: ids(&version.preset.questions),
@@ -150,13 +144,17 @@ async fn deleted(State(app): State<App>) -> Result<Reply<DeletedPresets>, ApiErr
     }))
 }
 
-async fn restore(
-    State(app): State<App>,
-    Body(request): Body<RestorePresetRequest>,
-) -> Result<(), ApiError> {
-    Ok(app
-        .service
-        .presets
-        .restore(request.name, request.deleted_at)
-        .await?)
+async fn restore(app: App, Body(request): Body<RestorePresetRequest>) -> Result<(), ApiError> {
+    let presets = &app.service.presets;
+    Ok(presets.restore(request.name, request.deleted_at).await?)
+}
+
+async fn drafts(app: App) -> Replied<Drafts> {
+    let drafts = app.service.presets.drafts().await?;
+    Ok(Reply(Drafts { drafts }))
+}
+
+async fn save_draft(app: App, Body(request): Body<DraftRequest>) -> Result<(), ApiError> {
+    let presets = &app.service.presets;
+    Ok(presets.save_draft(request.name, request.draft).await?)
 }

@@ -1,12 +1,10 @@
 //! `POST /api/pull`: a listener on a pull job, in Ollaya's status lines.
 
 use axum::Json as Reply;
-use axum::extract::State;
-use axum::http::Method;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use gavel_api::{BlobStatus, Code, PullRequest, StatusLine};
-use gavel_service::{Job, JobState, Listener};
+use gavel_service::{Job, JobState, Lifetime, Listener};
 use gavel_store::{Phase, Progress};
 
 use super::ndjson;
@@ -16,10 +14,9 @@ use crate::request::{Body, Fields, FromFields};
 use crate::routing::{App, Route};
 
 pub(super) fn routes() -> Vec<Route> {
-    let route = Route::new(Method::POST, "/api/pull", Client, pull);
-    let route = route.about("Pull a model; the pull stops when its last listener leaves");
     vec![
-        route
+        Route::post("/api/pull", Client, pull)
+            .about("Pull a model; the pull stops when its last listener leaves")
             .takes::<PullRequest>()
             .streams::<StatusLine>(ndjson::MEDIA_TYPE),
     ]
@@ -39,11 +36,11 @@ impl FromFields for PullRequest {
     }
 }
 
-async fn pull(
-    State(app): State<App>,
-    Body(request): Body<PullRequest>,
-) -> Result<Response, ApiError> {
-    let mut listener = app.service.models.pull(&request.model)?;
+async fn pull(app: App, Body(request): Body<PullRequest>) -> Result<Response, ApiError> {
+    let mut listener = app
+        .service
+        .models
+        .pull(&request.model, Lifetime::WhileHeard)?;
     if request.stream == Some(false) {
         return Ok(Reply(ending(listener.ended().await)?).into_response());
     }

@@ -1,10 +1,8 @@
 //! Taught models: what they learned, and moving one to another machine.
 
 use axum::Json as Reply;
-use axum::extract::State;
-use axum::http::Method;
 use gavel_api::{ImportTaughtRequest, ModelRequest, Taught};
-use gavel_service::{Service, ServiceError, Standing};
+use gavel_service::{Service, ServiceError};
 use gavel_sheets::{TaughtFile, Teaching};
 use gavel_store::LocalModel;
 use serde::Serialize;
@@ -13,15 +11,15 @@ use utoipa::ToSchema;
 use crate::error::ApiError;
 use crate::guard::Caller::Owner;
 use crate::request::{Body, Fields, FromFields};
-use crate::routing::{App, Route};
+use crate::routing::{App, Replied, Route};
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::POST, "/api/taught/export", Owner, export)
+        Route::post("/api/taught/export", Owner, export)
             .about("Get a taught model as a file, without its texts or its base's weights")
             .takes::<ModelRequest>()
             .gives::<ExportedModel>(),
-        Route::new(Method::POST, "/api/taught/import", Owner, import)
+        Route::post("/api/taught/import", Owner, import)
             .about("Add a taught model from its file; its base must be here")
             .takes::<ImportTaughtRequest>(),
     ]
@@ -44,11 +42,11 @@ impl FromFields for ImportTaughtRequest {
 
 pub(super) fn render(service: &Service, model: &LocalModel) -> Vec<Taught> {
     let describe = |taught| {
-        let standing = service.fitter.standing(model, taught);
+        let notice = service.fitter.notice(model, taught);
         Taught {
             texts_kept: service.store.has_examples(taught),
-            in_use: standing == Standing::InUse,
-            notice: standing.notice().map(String::from),
+            in_use: notice.is_none(),
+            notice: notice.map(String::from),
             id: taught.id.clone(),
             question: taught.question.clone(),
             labels: taught.labels,
@@ -62,18 +60,12 @@ pub(super) fn render(service: &Service, model: &LocalModel) -> Vec<Taught> {
     model.manifest.taught.iter().map(describe).collect()
 }
 
-async fn export(
-    State(app): State<App>,
-    Body(request): Body<ModelRequest>,
-) -> Result<Reply<ExportedModel>, ApiError> {
+async fn export(app: App, Body(request): Body<ModelRequest>) -> Replied<ExportedModel> {
     let file = Teaching(&app.service).export(&request.model)?;
     Ok(Reply(ExportedModel(file)))
 }
 
-async fn import(
-    State(app): State<App>,
-    Body(request): Body<ImportTaughtRequest>,
-) -> Result<(), ApiError> {
+async fn import(app: App, Body(request): Body<ImportTaughtRequest>) -> Result<(), ApiError> {
     let file = TaughtFile::parse(&request.file).map_err(ServiceError::from)?;
     Teaching(&app.service).import(request.model, file).await?;
     Ok(())

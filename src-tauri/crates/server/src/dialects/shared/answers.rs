@@ -24,12 +24,8 @@ pub(crate) fn render(
         .collect()
 }
 
-fn answer(
-    Answered {
-        question, answer, ..
-    }: Answered,
-    with_laya: bool,
-) -> Answer {
+fn answer(answered: Answered, with_laya: bool) -> Answer {
+    let (question, answer) = (answered.question, answered.answer);
     let laya = with_laya.then(|| LayaExtras {
         confidence: round4(answer.laya_confidence()),
         act_probability: answer.act_probability.map(round4),

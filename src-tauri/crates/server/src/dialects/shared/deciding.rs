@@ -26,21 +26,14 @@ impl<S: Sync> FromRequestParts<S> for Timing {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
         let started = Instant::now();
-        let Some(header) = parts.headers.get("x-ollaya-timeout-ms") else {
-            return Ok(Timing {
-                started,
-                deadline: None,
-            });
-        };
-        let millis = header.to_str().ok().and_then(|text| text.parse().ok());
-        let millis = millis.ok_or_else(|| {
-            Code::InvalidRequest
-                .error("X-Ollaya-Timeout-Ms should be a whole number of milliseconds")
-        })?;
-        Ok(Timing {
-            started,
-            deadline: started.checked_add(Duration::from_millis(millis)),
-        })
+        let wrong = "X-Ollaya-Timeout-Ms should be a whole number of milliseconds";
+        let millis = parts.headers.get("x-ollaya-timeout-ms").map(|header| {
+            let millis = header.to_str().ok().and_then(|text| text.parse().ok());
+            millis.ok_or_else(|| Code::InvalidRequest.error(wrong))
+        });
+        let timeout = millis.transpose()?.map(Duration::from_millis);
+        let deadline = timeout.and_then(|timeout| started.checked_add(timeout));
+        Ok(Timing { started, deadline })
     }
 }
 
@@ -51,16 +44,12 @@ pub(crate) async fn answer<R: IntoResponse>(
     images_at: Places<'_>,
     render: impl FnOnce(Decision) -> R,
 ) -> Response {
+    let model = request.model.as_ref().map(ModelName::to_string);
     let asked = Noted {
-        model: request
-            .model
-            .as_ref()
-            .map(ModelName::to_string)
-            .unwrap_or_default(),
-        questions: if let Ask::Questions(questions) = &request.ask {
-            questions.len()
-        } else {
-            0
+        model: model.unwrap_or_default(),
+        questions: match &request.ask {
+            Ask::Questions(questions) => questions.len(),
+            _ => 0,
         },
     };
     match service.decider.decide(request).await {

@@ -39,11 +39,7 @@ pub(crate) fn all_or_problems<T>(
     let mut problems = Vec::new();
     let read = outcomes.filter_map(|outcome| outcome.map_err(|found| problems.push(found)).ok());
     let read = read.collect();
-    if problems.is_empty() {
-        Ok(read)
-    } else {
-        Err(problems)
-    }
+    problems.is_empty().then_some(read).ok_or(problems)
 }
 
 impl Places<'_> {

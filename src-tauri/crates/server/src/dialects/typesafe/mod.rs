@@ -3,12 +3,10 @@
 mod assets;
 
 use axum::Json as Reply;
-use axum::extract::State;
-use axum::http::Method;
 use axum::response::Response;
-use gavel_api::{Answer, QuestionShape, Usage, nanos};
+use gavel_api::{Answer, ImageRead, QuestionShape, Usage, nanos};
 use gavel_decision::{Json, ModelName, Questions};
-use gavel_service::{Ask, Controls, DecideRequest, ImageSizes};
+use gavel_service::{Ask, Controls, DecideRequest};
 use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -23,10 +21,9 @@ use assets::{AssetShape, Assets};
 
 pub(crate) fn routes() -> Vec<Route> {
     let decision = |path, summary| {
-        let route = Route::new(Method::POST, path, Guest, decide)
+        Route::post(path, Guest, decide)
             .recorded()
-            .about(summary);
-        route
+            .about(summary)
             .takes::<SystemOneRequest>()
             .gives::<SystemOneResponse>()
     };
@@ -36,7 +33,7 @@ pub(crate) fn routes() -> Vec<Route> {
             "Answer questions about a state, in TypeSafe's shape",
         ),
         decision("/v1/decisions", "Another name for /v1/systemone"),
-        Route::new(Method::GET, "/v1/models", Guest, models)
+        Route::get("/v1/models", Guest, models)
             .about("List the local models, in TypeSafe's shape")
             .gives::<TypeSafeModels>(),
     ]
@@ -95,11 +92,7 @@ impl FromFields for SystemOneRequest {
     }
 }
 
-async fn decide(
-    State(app): State<App>,
-    timing: Timing,
-    Body(mut request): Body<SystemOneRequest>,
-) -> Response {
+async fn decide(app: App, timing: Timing, Body(mut request): Body<SystemOneRequest>) -> Response {
     let as_sent = request.assets.any().then(|| request.questions.clone());
     let assets = (request.assets).put_into_words(&mut request.state, request.questions.as_mut());
     let request = DecideRequest {
@@ -137,17 +130,16 @@ async fn decide(
 }
 
 /// Such as `4032x3024 to 512x384`, for each image that the model saw smaller.
-fn scaled_down(images: &[ImageSizes]) -> Option<String> {
-    let scaled = images.iter().filter(|sizes| sizes.scaled_down());
-    let scaled: Vec<_> = scaled
-        .map(|ImageSizes { sent, read }| {
-            format!("{}x{} to {}x{}", sent[0], sent[1], read[0], read[1])
-        })
-        .collect();
+fn scaled_down(images: &[ImageRead]) -> Option<String> {
+    let scaled = images.iter().filter(|it| it.scaled_down).map(|it| {
+        let sent = format!("{}x{}", it.width, it.height);
+        format!("{sent} to {}x{}", it.read_width, it.read_height)
+    });
+    let scaled = Vec::from_iter(scaled);
     (!scaled.is_empty()).then(|| scaled.join(", "))
 }
 
-async fn models(State(app): State<App>) -> Reply<TypeSafeModels> {
+async fn models(app: App) -> Reply<TypeSafeModels> {
     let mut local = app.service.store.models();
     local.sort_by(|a, b| a.name.cmp(&b.name));
     let models = local.into_iter().map(|model| TypeSafeModel {

@@ -5,35 +5,32 @@ mod change;
 use std::num::NonZero;
 
 use axum::Json as Reply;
-use axum::extract::State;
-use axum::http::Method;
 use gavel_api::{Log, Settings, SettingsChange};
 use gavel_service::ServiceError;
 use gavel_store::ServerKind;
 
-use crate::error::ApiError;
 use crate::guard::Caller::Owner;
 use crate::process::logging;
 use crate::request::Body;
-use crate::routing::{App, Route};
+use crate::routing::{App, Replied, Route};
 use change::{Change, PLAIN, apply};
 
 pub(super) fn routes() -> Vec<Route> {
-    let show = async |State(app): State<App>| Reply(current(&app));
+    let show = async |app: App| Reply(current(&app));
     let log = async || {
         Reply(Log {
             lines: logging::recent_lines(),
         })
     };
     vec![
-        Route::new(Method::GET, "/api/settings", Owner, show)
+        Route::get("/api/settings", Owner, show)
             .about("Get the settings")
             .gives::<Settings>(),
-        Route::new(Method::POST, "/api/settings", Owner, change)
+        Route::post("/api/settings", Owner, change)
             .about("Change settings, all or none. They apply at once")
             .takes::<SettingsChange>()
             .gives::<Settings>(),
-        Route::new(Method::GET, "/api/log", Owner, log)
+        Route::get("/api/log", Owner, log)
             .about("Get the last 500 lines of the log")
             .gives::<Log>(),
     ]
@@ -55,11 +52,7 @@ fn current(app: &App) -> Settings {
         threads: settings.threads,
         hf_endpoint: settings.hub.endpoint.clone(),
         has_hf_token: settings.hub.token.is_some(),
-        default_model: app
-            .service
-            .registry
-            .default_model()
-            .map(|name| name.to_string()),
+        default_model: (app.service.registry.default_model()).map(|name| name.to_string()),
         notifications: settings.notifications,
         clipboard_preset: settings.clipboard_preset.clone(),
         shortcut: settings.shortcut.clone(),
@@ -74,10 +67,7 @@ fn current(app: &App) -> Settings {
     }
 }
 
-async fn change(
-    State(app): State<App>,
-    Body(change): Body<Change>,
-) -> Result<Reply<Settings>, ApiError> {
+async fn change(app: App, Body(change): Body<Change>) -> Replied<Settings> {
     // On a task of its own: a client that left halfway would leave the server deaf.
     let applying = tokio::spawn(async move {
         apply(&app, change).await?;

@@ -1,8 +1,7 @@
 //! A sheet's file: sending it, choosing how it is read, and getting it back with its answers.
 
 use axum::Json as Reply;
-use axum::extract::{Path, Request, State};
-use axum::http::Method;
+use axum::extract::{Path, Request};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use gavel_api::{BYTES, Sheet, SheetFormat, SheetReadRequest};
@@ -12,30 +11,29 @@ use tokio_util::io::ReaderStream;
 use utoipa::IntoParams;
 
 use super::incoming::{FileBytes, Incoming};
-use super::render;
 use crate::error::ApiError;
 use crate::guard::Caller::Owner;
 use crate::request::params::{self, Params};
 use crate::request::{Body, Fields, FromFields};
-use crate::routing::{App, Route};
+use crate::routing::{App, Replied, Route};
 
 const CHUNK_BYTES: usize = 64 << 10;
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::POST, "/api/sheets", Owner, upload)
+        Route::post("/api/sheets", Owner, upload)
             .about("Add a sheet; the body is the file's bytes")
             .asks::<UploadParams>()
             .takes_as::<FileBytes>(BYTES)
             .gives::<Sheet>(),
-        Route::new(Method::POST, "/api/sheets/sample", Owner, sample)
+        Route::post("/api/sheets/sample", Owner, sample)
             .about("Add the sample sheet")
             .gives::<Sheet>(),
-        Route::new(Method::POST, "/api/sheets/{id}/read", Owner, read)
+        Route::post("/api/sheets/{id}/read", Owner, read)
             .about("Read a sheet's file another way; other rows lose their answers and labels")
             .takes::<SheetReadRequest>()
             .gives::<Sheet>(),
-        Route::new(Method::GET, "/api/sheets/{id}/export", Owner, export)
+        Route::get("/api/sheets/{id}/export", Owner, export)
             .about("Get a sheet as a file, with its answers")
             .asks::<ExportParams>()
             .streams::<FileBytes>(BYTES),
@@ -73,43 +71,32 @@ impl FromFields for ReadOptions {
 }
 
 async fn upload(
-    State(app): State<App>,
+    app: App,
     Params(UploadParams { name }): Params<UploadParams>,
     request: Request,
-) -> Result<Reply<Sheet>, ApiError> {
+) -> Replied<Sheet> {
     let mut incoming = Incoming::of(request)?;
     let mut upload = (app.sheets.begin_upload(&name, incoming.least_length)).await?;
     while let Some(chunk) = incoming.next().await? {
         upload.write(&chunk).await?;
     }
-    Ok(Reply(render::sheet(
-        app.sheets.finish_upload(upload).await?,
-    )))
+    Ok(Reply(app.sheets.finish_upload(upload).await?))
 }
 
-async fn sample(State(app): State<App>) -> Result<Reply<Sheet>, ApiError> {
-    Ok(Reply(render::sheet(app.sheets.add_sample().await?)))
+async fn sample(app: App) -> Replied<Sheet> {
+    Ok(Reply(app.sheets.add_sample().await?))
 }
 
-async fn read(
-    State(app): State<App>,
-    Path(id): Path<String>,
-    Body(chosen): Body<ReadOptions>,
-) -> Result<Reply<Sheet>, ApiError> {
-    Ok(Reply(render::sheet(
-        app.sheets.read_again(&id, chosen).await?,
-    )))
+async fn read(app: App, Path(id): Path<String>, Body(chosen): Body<ReadOptions>) -> Replied<Sheet> {
+    Ok(Reply(app.sheets.read_again(&id, chosen).await?))
 }
 
 async fn export(
-    State(app): State<App>,
+    app: App,
     Path(id): Path<String>,
     Params(ExportParams { format, labels }): Params<ExportParams>,
 ) -> Result<impl IntoResponse, ApiError> {
-    let export = (app
-        .sheets
-        .export(&id, format.map(render::file_format), labels))
-    .await?;
+    let export = app.sheets.export(&id, format, labels).await?;
     let headers = [
         (CONTENT_TYPE, export.format.media_type().to_owned()),
         (CONTENT_LENGTH, export.length.to_string()),

@@ -1,38 +1,47 @@
-//! Labelling a sheet's rows, one at a time or from a column.
+//! A sheet's labels: giving them, checking answers against them, and teaching from them.
 
 use axum::Json as Reply;
-use axum::extract::{Path, State};
-use axum::http::Method;
+use axum::extract::Path;
 use gavel_api::{
-    ColumnLabels, LabelColumnRequest, LabelRequest, ReviewRow, ReviewRows, UnknownLabel,
+    ColumnLabels, Job, LabelColumnRequest, LabelRequest, ReviewRows, SheetCheck, TeachRequest,
+    Teaching,
 };
-use gavel_sheets::LabelChange;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::render;
+use crate::dialects::native::jobs;
 use crate::error::ApiError;
 use crate::guard::Caller::Owner;
 use crate::request::params::Params;
 use crate::request::{Body, Fields, FromFields};
-use crate::routing::{App, Route};
+use crate::routing::{App, Replied, Route};
 
 const USUAL_LIMIT: usize = 20;
 
 pub(super) fn routes() -> Vec<Route> {
     let column = "/api/sheets/{id}/labels/column";
     vec![
-        Route::new(Method::POST, "/api/sheets/{id}/labels", Owner, label)
+        Route::post("/api/sheets/{id}/labels", Owner, label)
             .about("Label a row, or take its label away")
             .takes::<LabelRequest>(),
-        Route::new(Method::POST, column, Owner, label_from_column)
+        Route::post(column, Owner, label_from_column)
             .about("Take a question's labels from a column")
             .takes::<LabelColumnRequest>()
             .gives::<ColumnLabels>(),
-        Route::new(Method::GET, "/api/sheets/{id}/review", Owner, review)
+        Route::get("/api/sheets/{id}/review", Owner, review)
             .about("Get the unlabelled rows most worth labelling")
             .asks::<ReviewParams>()
             .gives::<ReviewRows>(),
+        Route::get("/api/sheets/{id}/check", Owner, check)
+            .about("Score each model that answered a sheet against its labels")
+            .gives::<SheetCheck>(),
+        Route::post("/api/sheets/{id}/teach", Owner, teach)
+            .about("Start teaching the model of a sheet's last run from its labels")
+            .takes::<TeachRequest>()
+            .gives::<Job>(),
+        Route::get("/api/sheets/{id}/teaching", Owner, last_teaching)
+            .about("Get what came of the last teaching from a sheet, or null")
+            .gives::<Teaching>(),
     ]
 }
 
@@ -67,48 +76,51 @@ impl FromFields for LabelColumnRequest {
     }
 }
 
+impl FromFields for TeachRequest {
+    fn from_fields(fields: &mut Fields) -> Option<Self> {
+        let name = fields.required("name", Fields::model)?;
+        Some(TeachRequest { name })
+    }
+}
+
 async fn label(
-    State(app): State<App>,
+    app: App,
     Path(id): Path<String>,
     Body(request): Body<LabelRequest>,
 ) -> Result<(), ApiError> {
-    let change = LabelChange {
-        row: request.row,
-        question: request.question,
-        option: request.option,
-        is_random: request.random.unwrap_or(false),
-    };
-    Ok(app.sheets.label_row(&id, change).await?)
+    Ok(app.sheets.label_row(&id, request).await?)
 }
 
 async fn label_from_column(
-    State(app): State<App>,
+    app: App,
     Path(id): Path<String>,
-    Body(LabelColumnRequest { question, column }): Body<LabelColumnRequest>,
-) -> Result<Reply<ColumnLabels>, ApiError> {
-    let found = app.sheets.label_from_column(&id, question, column).await?;
-    let unknown = found.unknown.into_iter();
-    Ok(Reply(ColumnLabels {
-        matched: found.matched,
-        empty: found.empty,
-        unknown: unknown
-            .map(|(text, rows)| UnknownLabel { text, rows })
-            .collect(),
-    }))
+    Body(request): Body<LabelColumnRequest>,
+) -> Replied<ColumnLabels> {
+    Ok(Reply(app.sheets.label_from_column(&id, request).await?))
 }
 
 async fn review(
-    State(app): State<App>,
+    app: App,
     Path(id): Path<String>,
     Params(params): Params<ReviewParams>,
-) -> Result<Reply<ReviewRows>, ApiError> {
+) -> Replied<ReviewRows> {
     let limit = params.limit.unwrap_or(USUAL_LIMIT);
-    let picked = app.sheets.review(&id, params.question, limit);
-    let rows = picked.await?.into_iter().map(|picked| ReviewRow {
-        row: render::row(picked.row),
-        random: picked.is_random,
-    });
-    Ok(Reply(ReviewRows {
-        rows: rows.collect(),
-    }))
+    Ok(Reply(app.sheets.review(&id, params.question, limit).await?))
+}
+
+async fn check(app: App, Path(id): Path<String>) -> Replied<SheetCheck> {
+    Ok(Reply(app.sheets.check(&id).await?))
+}
+
+async fn teach(
+    app: App,
+    Path(id): Path<String>,
+    Body(request): Body<TeachRequest>,
+) -> Replied<Job> {
+    let job = app.sheets.start_teaching(&id, request.name).await?;
+    Ok(Reply(jobs::render(job)))
+}
+
+async fn last_teaching(app: App, Path(id): Path<String>) -> Replied<Option<Teaching>> {
+    Ok(Reply(app.sheets.last_teaching(&id).await?))
 }

@@ -1,8 +1,7 @@
 //! A folder of pictures as a sheet: its files' names, and then each one's bytes.
 
 use axum::Json as Reply;
-use axum::extract::{Path, Request, State};
-use axum::http::Method;
+use axum::extract::{Path, Request};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use gavel_api::{BYTES, Code, PictureSheet, PictureSheetRequest};
@@ -13,24 +12,23 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::incoming::{FileBytes, Incoming};
-use super::render;
 use crate::error::{ApiError, CodeExt};
 use crate::guard::Caller::Owner;
 use crate::request::params::{self, Params};
 use crate::request::{Body, Fields, FromFields};
-use crate::routing::{App, Route};
+use crate::routing::{App, Replied, Route};
 
 pub(super) fn routes() -> Vec<Route> {
     let of_row = "/api/sheets/{id}/pictures/{row}";
     vec![
-        Route::new(Method::POST, "/api/sheets/pictures", Owner, add)
+        Route::post("/api/sheets/pictures", Owner, add)
             .about("Add a sheet with a row for each picture among a folder's files")
             .takes::<PictureSheetRequest>()
             .gives::<PictureSheet>(),
-        Route::new(Method::POST, of_row, Owner, upload)
+        Route::post(of_row, Owner, upload)
             .about("Send a row's picture; the body is the file's bytes")
             .takes_as::<FileBytes>(BYTES),
-        Route::new(Method::GET, of_row, Owner, show)
+        Route::get(of_row, Owner, show)
             .about("Get a row's picture")
             .asks::<PictureParams>()
             .streams::<FileBytes>("image/*"),
@@ -55,17 +53,12 @@ impl FromFields for PictureSheetRequest {
     }
 }
 
-async fn add(
-    State(app): State<App>,
-    Body(PictureSheetRequest { name, files }): Body<PictureSheetRequest>,
-) -> Result<Reply<PictureSheet>, ApiError> {
-    let (sheet, sources) = app.sheets.add_pictures(&name, files).await?;
-    let sheet = render::sheet(sheet);
-    Ok(Reply(PictureSheet { sheet, sources }))
+async fn add(app: App, Body(folder): Body<PictureSheetRequest>) -> Replied<PictureSheet> {
+    Ok(Reply(app.sheets.add_pictures(folder).await?))
 }
 
 async fn upload(
-    State(app): State<App>,
+    app: App,
     Path((id, row)): Path<(String, String)>,
     request: Request,
 ) -> Result<(), ApiError> {
@@ -80,7 +73,7 @@ async fn upload(
 }
 
 async fn show(
-    State(app): State<App>,
+    app: App,
     Path((id, row)): Path<(String, String)>,
     Params(PictureParams { thumbnail }): Params<PictureParams>,
 ) -> Result<impl IntoResponse, ApiError> {
@@ -92,10 +85,8 @@ async fn show(
     let file = file.ok_or_else(|| Code::NotFound.error("this row has no readable picture"))?;
     let media_type = Format::of(&file).map_or(BYTES, Format::media_type);
     // A copy in a browser's cache would outlast the sheet.
-    Ok((
-        [(CONTENT_TYPE, media_type), (CACHE_CONTROL, "no-store")],
-        file,
-    ))
+    let headers = [(CONTENT_TYPE, media_type), (CACHE_CONTROL, "no-store")];
+    Ok((headers, file))
 }
 
 fn parse_row(row: &str) -> Result<usize, ApiError> {

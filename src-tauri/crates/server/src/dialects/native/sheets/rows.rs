@@ -1,28 +1,26 @@
 //! A page of a sheet's rows, and the counts for its charts.
 
 use axum::Json as Reply;
-use axum::extract::{Path, State};
-use axum::http::Method;
-use gavel_api::{SheetRows, SheetSummary, SheetTally};
-use gavel_sheets::{RowQuery, RowSort, RowStatus};
+use axum::extract::Path;
+use gavel_api::{RowStatus, SheetRows, SheetSummary};
+use gavel_sheets::{RowQuery, RowSort};
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::IntoParams;
 
-use super::render;
 use crate::error::ApiError;
 use crate::guard::Caller::Owner;
 use crate::request::params::{self, Params};
-use crate::routing::{App, Route};
+use crate::routing::{App, Replied, Route};
 
 const USUAL_LIMIT: usize = 100;
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
-        Route::new(Method::GET, "/api/sheets/{id}/rows", Owner, rows)
+        Route::get("/api/sheets/{id}/rows", Owner, rows)
             .about("Get a page of rows with their answers, sorted and filtered")
             .asks::<RowParams>()
             .gives::<SheetRows>(),
-        Route::new(Method::GET, "/api/sheets/{id}/summary", Owner, summary)
+        Route::get("/api/sheets/{id}/summary", Owner, summary)
             .about("Count the rows that got each option")
             .gives::<SheetSummary>(),
     ]
@@ -44,23 +42,14 @@ struct RowParams {
     question: Option<String>,
     option: Option<usize>,
     #[param(inline)]
-    status: Option<Status>,
-}
-
-#[derive(Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-enum Status {
-    Failed,
-    Cut,
-    Unsure,
-    Labelled,
+    status: Option<RowStatus>,
 }
 
 async fn rows(
-    State(app): State<App>,
+    app: App,
     Path(id): Path<String>,
     Params(params): Params<RowParams>,
-) -> Result<Reply<SheetRows>, ApiError> {
+) -> Replied<SheetRows> {
     let query = RowQuery {
         offset: params.offset.unwrap_or(0),
         limit: params.limit.unwrap_or(USUAL_LIMIT),
@@ -69,18 +58,9 @@ async fn rows(
         search: params.search,
         question: params.question,
         option: params.option,
-        status: params.status.map(|status| match status {
-            Status::Failed => RowStatus::Failed,
-            Status::Cut => RowStatus::Cut,
-            Status::Unsure => RowStatus::Unsure,
-            Status::Labelled => RowStatus::Labelled,
-        }),
+        status: params.status,
     };
-    let page = app.sheets.rows(&id, query).await?;
-    Ok(Reply(SheetRows {
-        total: page.total,
-        rows: page.rows.into_iter().map(render::row).collect(),
-    }))
+    Ok(Reply(app.sheets.rows(&id, query).await?))
 }
 
 fn parse_sort(sort: &str) -> Result<RowSort, ApiError> {
@@ -93,16 +73,6 @@ fn parse_sort(sort: &str) -> Result<RowSort, ApiError> {
     sort.ok_or_else(|| params::wrong("sort: it is column:N, answer:ID or confidence:ID"))
 }
 
-async fn summary(
-    State(app): State<App>,
-    Path(id): Path<String>,
-) -> Result<Reply<SheetSummary>, ApiError> {
-    let tallies = app.sheets.summary(&id).await?.into_iter();
-    let questions = tallies.map(|(id, tally)| {
-        let (options, unsure) = (tally.options, tally.unsure);
-        (id, SheetTally { options, unsure })
-    });
-    Ok(Reply(SheetSummary {
-        questions: questions.collect(),
-    }))
+async fn summary(app: App, Path(id): Path<String>) -> Replied<SheetSummary> {
+    Ok(Reply(app.sheets.summary(&id).await?))
 }
