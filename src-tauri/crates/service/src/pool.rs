@@ -203,24 +203,24 @@ impl ModelPool {
     pub(crate) async fn reload_changed(&self) {
         let snapshots = self.scheduler.list().await.into_iter();
         // Collected first, as a snapshot keeps its model's memory.
-        let residents: Vec<_> = snapshots.map(|it| (it.spec, it.expiry)).collect();
-        for (spec, expiry) in residents {
-            let new = self.as_chosen_now(&spec);
-            if spec.checkpoint() == new.checkpoint() || new.is_removed() {
-                continue;
-            }
-            // All its models go first, or the old weights would stay in memory beside the new.
-            let (old, scheduler) = (spec.checkpoint(), &self.scheduler);
-            let is_outdated = move |it: &LoadSpec| it.checkpoint() == old;
-            scheduler.unload(is_outdated).await;
+        let mut changed =
+            Vec::from_iter(snapshots.map(|it| (self.as_chosen_now(&it.spec), it.spec, it.expiry)));
+        changed.retain(|(new, old, _)| new.checkpoint() != old.checkpoint() && !new.is_removed());
+        // All go first, or a checkpoint's old weights would stay in memory beside the new.
+        let key = |spec: &LoadSpec| (spec.checkpoint(), spec.digest().to_owned());
+        let outdated = Vec::from_iter(changed.iter().map(|(_, old, _)| key(old)));
+        self.scheduler
+            .unload(move |it| outdated.contains(&key(it)))
+            .await;
+        for (new, old, expiry) in changed {
             let stay = match expiry {
                 Expiry::Never => KeepAlive::Forever,
                 Expiry::At(time) => KeepAlive::For(time.duration_since(Instant::now())),
                 // Its client's next request loads it.
                 Expiry::Busy => continue,
             };
-            if let Err(error) = scheduler.lease(new, stay).await {
-                tracing::warn!("cannot load {} again: {error}", spec.model.name);
+            if let Err(error) = self.scheduler.lease(new, stay).await {
+                tracing::warn!("cannot load {} again: {error}", old.model.name);
             }
         }
     }

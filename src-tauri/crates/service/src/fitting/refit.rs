@@ -72,8 +72,11 @@ impl Fitter {
         let (fitter, name) = (Arc::clone(self), model.model.name.clone());
         let held = Some(name.clone());
         let work = |task: Arc<Task>| async move {
-            // An earlier job may have done it since.
             let model = fitter.registry.get(&name)?;
+            if fitter.stale_heads(&model).next().is_none() {
+                // An earlier job has done it since.
+                return Ok(());
+            }
             let saved = fitter.refit(&model, &task).await;
             if task.cancel.is_cancelled() || matches!(saved, Ok(false)) {
                 lock(&fitter.given_up).insert(model.model.digest);
