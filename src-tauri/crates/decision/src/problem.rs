@@ -143,11 +143,8 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let steps = self.location.steps();
         for (position, step) in steps.iter().enumerate() {
-            let after = if position + 1 < steps.len() {
-                "."
-            } else {
-                ": "
-            };
+            let is_last = position + 1 == steps.len();
+            let after = if is_last { ": " } else { "." };
             match step {
                 Step::Key(key) => write!(f, "{key}{after}")?,
                 Step::Index(index) => write!(f, "{index}{after}")?,

@@ -62,11 +62,8 @@ pub fn suggest_text_column(columns: &[String], first_rows: &[Vec<Cell>]) -> Opti
         });
         let letters = prose.flat_map(str::chars).filter(|c| c.is_alphabetic());
         let bytes: usize = letters.map(char::len_utf8).sum();
-        if TEXT_NAMES.contains(&plain(&columns[at]).as_str()) {
-            bytes * 2
-        } else {
-            bytes
-        }
+        let is_usual = TEXT_NAMES.contains(&plain(&columns[at]).as_str());
+        if is_usual { bytes * 2 } else { bytes }
     };
     let scores = (0..columns.len()).rev().map(|at| (score(at), at));
     let (best, at) = scores.max_by_key(|&(score, _)| score)?;

@@ -1,4 +1,4 @@
-use std::{fmt, io};
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
@@ -34,8 +34,8 @@ pub enum TableError {
     NoRows { header_row: usize },
     #[error("the folder has no pictures; Gavel reads .png, .jpg and .webp files")]
     NoPictures,
-    #[error("{0}")]
-    TooLarge(Limit),
+    #[error(transparent)]
+    TooLarge(#[from] Limit),
     #[error(
         "a quote that opens in row {row} is not closed at the end of its cell; close it, and \
          write a quote inside a cell twice"
@@ -120,64 +120,28 @@ impl TableError {
     }
 }
 
+const MILLION: u64 = 1_000_000;
+const SPLIT: &str = "split it into smaller files";
+
 /// The limit that a file is past.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Limit {
+    #[error("the file is larger than {} MB; {SPLIT}", MAX_FILE_BYTES / MILLION)]
     FileBytes,
+    #[error("the workbook unpacks to more than {} MB; {SPLIT}", MAX_UNPACKED_BYTES / MILLION)]
     UnpackedBytes,
+    #[error("the sheet has more than {MAX_ROWS} rows; {SPLIT}")]
     Rows,
+    #[error("the sheet has more than {MAX_COLUMNS} columns; remove some")]
     Columns,
+    #[error("the sheet has more than {} million cells; {SPLIT}", MAX_CELLS as u64 / MILLION)]
     Cells,
+    #[error("the folder has more than {MAX_FOLDER_FILES} files; split it into smaller ones")]
     FolderFiles,
+    #[error("a cell in row {row} is larger than {} MB; shorten it", MAX_CELL_BYTES as u64 / MILLION)]
     CellBytes { row: usize },
+    #[error("row {row} is larger than {} MB; shorten it", MAX_ROW_BYTES as u64 / MILLION)]
     RowBytes { row: usize },
-}
-
-impl From<Limit> for TableError {
-    fn from(limit: Limit) -> Self {
-        Self::TooLarge(limit)
-    }
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const MILLION: usize = 1_000_000;
-        const SPLIT: &str = "split it into smaller files";
-        match self {
-            Self::FileBytes => {
-                let most = MAX_FILE_BYTES / MILLION as u64;
-                write!(f, "the file is larger than {most} MB; {SPLIT}")
-            }
-            Self::UnpackedBytes => {
-                let most = MAX_UNPACKED_BYTES / MILLION as u64;
-                write!(f, "the workbook unpacks to more than {most} MB; {SPLIT}")
-            }
-            Self::Rows => write!(f, "the sheet has more than {MAX_ROWS} rows; {SPLIT}"),
-            Self::Columns => write!(
-                f,
-                "the sheet has more than {MAX_COLUMNS} columns; remove some"
-            ),
-            Self::Cells => {
-                let most = MAX_CELLS / MILLION;
-                write!(f, "the sheet has more than {most} million cells; {SPLIT}")
-            }
-            Self::FolderFiles => write!(
-                f,
-                "the folder has more than {MAX_FOLDER_FILES} files; split it into smaller ones"
-            ),
-            Self::CellBytes { row } => {
-                let most = MAX_CELL_BYTES / MILLION;
-                write!(
-                    f,
-                    "a cell in row {row} is larger than {most} MB; shorten it"
-                )
-            }
-            Self::RowBytes { row } => {
-                let most = MAX_ROW_BYTES / MILLION;
-                write!(f, "row {row} is larger than {most} MB; shorten it")
-            }
-        }
-    }
 }
 
 fn list(items: &[impl ToString], between: &str) -> String {

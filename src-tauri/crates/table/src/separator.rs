@@ -35,9 +35,7 @@ impl Separator {
     }
 
     pub(crate) fn of_byte(byte: u8) -> Option<Self> {
-        CANDIDATES
-            .into_iter()
-            .find(|candidate| candidate.byte() == Some(byte))
+        CANDIDATES.into_iter().find(|it| it.byte() == Some(byte))
     }
 }
 

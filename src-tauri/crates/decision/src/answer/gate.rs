@@ -35,10 +35,8 @@ impl Gate {
 ///
 /// A score's is how much closer its levels lie to the likeliest than even ones lie to the middle.
 pub fn jev_confidence(kind: QuestionType, probabilities: &[f64]) -> f64 {
-    let (count, total) = (
-        probabilities.len() as f64,
-        probabilities.iter().sum::<f64>(),
-    );
+    let count = probabilities.len() as f64;
+    let total: f64 = probabilities.iter().sum();
     if count <= 1.0 {
         return 1.0;
     }

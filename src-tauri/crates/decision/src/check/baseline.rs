@@ -36,13 +36,8 @@ impl Threshold {
         let mut helpful = THRESHOLDS.map(|least| Self::at(least, outcomes)).to_vec();
         helpful.retain(|at| at.accuracy.of >= FEWEST_ROWS && low(at) > overall);
         let good = (helpful.iter()).find(|at| at.accuracy.value() >= GOOD_ACCURACY);
-        let safest = || {
-            helpful
-                .iter()
-                .rev()
-                .max_by(|a, b| low(a).total_cmp(&low(b)))
-        };
-        good.or_else(safest).cloned()
+        let safest = (helpful.iter().rev()).max_by(|a, b| low(a).total_cmp(&low(b)));
+        good.or(safest).cloned()
     }
 
     fn at(confidence: f64, outcomes: &[Outcome]) -> Self {

@@ -19,6 +19,7 @@ const MAX_PART: usize = 80;
 /// Names are equal whatever their letter case, and sort by their shortest form.
 #[derive(Debug, Clone)]
 pub struct ModelName {
+    /// Without a scheme; it may end in `:port`.
     host: String,
     namespace: String,
     model: String,
@@ -68,26 +69,12 @@ impl ModelName {
         })
     }
 
-    /// Without a scheme; it may end in `:port`.
-    pub fn host(&self) -> &str {
-        &self.host
-    }
-
-    pub fn namespace(&self) -> &str {
-        &self.namespace
-    }
-
     pub fn model(&self) -> &str {
         &self.model
     }
 
     pub fn tag(&self) -> &str {
         &self.tag
-    }
-
-    /// Whether it names no host, or the default one.
-    pub fn has_default_host(&self) -> bool {
-        self.host == DEFAULT_HOST
     }
 
     /// `org/repo` for `hf.co/org/repo`.
@@ -136,7 +123,7 @@ fn parse_host(host: &str) -> Result<String, NameError> {
 
 impl fmt::Display for ModelName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.has_default_host() {
+        if self.host != DEFAULT_HOST {
             write!(f, "{}/{}/", self.host, self.namespace)?;
         } else if self.namespace != DEFAULT_NAMESPACE {
             write!(f, "{}/", self.namespace)?;

@@ -74,22 +74,19 @@ impl Catalog {
         let names: BTreeSet<&String> = (OLLAYA_ONLY.iter())
             .filter_map(|(sha256, name)| ollaya_blob(folder, sha256).is_file().then_some(name))
             .collect();
-        let refusals =
-            names
-                .into_iter()
-                .filter_map(|name| match self.refusal(&name.parse().ok()?) {
-                    StoreError::Unsupported {
-                        name,
-                        reason,
-                        instead,
-                    } => Some(UnsupportedModel {
-                        name,
-                        reason,
-                        instead,
-                    }),
-                    _ => None,
-                });
-        refusals.collect()
+        let refusal = |name: &String| match self.refusal(&name.parse().ok()?) {
+            StoreError::Unsupported {
+                name,
+                reason,
+                instead,
+            } => Some(UnsupportedModel {
+                name,
+                reason,
+                instead,
+            }),
+            _ => None,
+        };
+        names.into_iter().filter_map(refusal).collect()
     }
 }
 

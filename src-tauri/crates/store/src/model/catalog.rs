@@ -87,10 +87,7 @@ impl Catalog {
     }
 
     pub(crate) fn targets(&self, entry: &CatalogEntry) -> impl Iterator<Item = &CatalogEntry> {
-        let routes = entry
-            .router
-            .iter()
-            .flat_map(|router| router.routes.values());
+        let routes = entry.router.iter().flat_map(|it| it.routes.values());
         routes.filter_map(|target| self.models.iter().find(|entry| entry.name == *target))
     }
 

@@ -8,17 +8,40 @@ use std::sync::atomic::Ordering;
 
 use bytes::Bytes;
 use reqwest::{Response, StatusCode};
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedMutexGuard, mpsc};
+use tokio_util::sync::CancellationToken;
 
 use super::blocking;
 use super::checksum::Hasher;
 use super::hub::{Failure, Hub, RemoteFile, header_text};
-use super::turn::Turn;
 use crate::disk;
-use crate::error::{IoContext, Result};
+use crate::error::{IoContext, Result, StoreError};
+use crate::model::Blob;
+use crate::store::{Store, models::Transfer};
 
 /// Chunks between the network and the disk: a few megabytes at most.
 const CHUNKS_IN_FLIGHT: usize = 16;
+
+/// The sole right to write one blob. Work on other threads takes it along, so a cancelled pull
+/// hands over only when its last write has landed.
+pub(super) struct Turn {
+    pub store: Store,
+    pub blob: Blob,
+    pub transfer: Arc<Transfer>,
+    pub abandoned: CancellationToken,
+    pub _guard: OwnedMutexGuard<()>,
+}
+
+impl Turn {
+    /// Publishes progress, and stops work that nobody waits for.
+    pub fn tick(&self, completed: u64) -> Result<()> {
+        self.transfer.completed.store(completed, Ordering::Relaxed);
+        if self.abandoned.is_cancelled() {
+            return Err(StoreError::Cancelled);
+        }
+        Ok(())
+    }
+}
 
 pub(super) async fn download(hub: &Hub, file: &RemoteFile, turn: Arc<Turn>) -> Result<()> {
     loop {
@@ -122,9 +145,8 @@ impl Partial {
     fn restart(&mut self) -> Result<()> {
         self.hasher = Hasher::default();
         // Windows cannot shorten a file through a handle that appends.
-        File::create(&self.path)
-            .map(drop)
-            .failed_to("write", &self.path)
+        File::create(&self.path).failed_to("write", &self.path)?;
+        Ok(())
     }
 
     fn append(&mut self, chunk: &[u8]) -> Result<()> {

@@ -7,11 +7,11 @@ use std::sync::atomic::Ordering;
 use tokio_util::sync::CancellationToken;
 
 use super::checksum::Hasher;
+use super::download::{Turn, download};
 use super::hub::Hub;
 use super::plan::PlannedFile;
 use super::progress::{Reporter, watch};
-use super::turn::Turn;
-use super::{Puller, blocking, download, reuse};
+use super::{Puller, blocking, reuse};
 use crate::disk;
 use crate::error::{Result, StoreError};
 
@@ -67,7 +67,7 @@ impl Puller {
             if blocking(move || local.take_local(contents, &candidates)).await? {
                 disk::remove(&partial)
             } else {
-                download::download(hub, &file.remote, turn).await
+                download(hub, &file.remote, turn).await
             }
         };
         let report = |completed| reporter.fetched(blob, completed);

@@ -94,10 +94,7 @@ impl Puller {
         let folder = |entry: &CatalogEntry| dir.join(entry.folder.as_deref().unwrap_or_default());
         let Some(router) = entry.filter(|entry| entry.router.is_some()) else {
             let inner = entry.map(folder).filter(|folder| folder.is_dir());
-            return Ok(vec![(
-                name.clone(),
-                inner.unwrap_or_else(|| dir.to_owned()),
-            )]);
+            return Ok(vec![(name.clone(), inner.unwrap_or(dir.to_owned()))]);
         };
         let targets = self.catalog.targets(router).map(|target| {
             if !folder(target).is_dir() {
@@ -165,7 +162,7 @@ impl Puller {
             })
         });
         let (staged, blob) = watch(&copied, |done| reporter.copied(&key, done), copy).await?;
-        hold.add(&blob);
+        hold.add(blob.sha256.clone());
         disk::rename(&staged, &self.store.blob_path(&blob.sha256))?;
         reporter.copied(&key, blob.size);
         Ok(blob)

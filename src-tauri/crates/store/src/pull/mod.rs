@@ -13,7 +13,6 @@ mod import;
 mod plan;
 mod progress;
 mod reuse;
-mod turn;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -97,18 +96,13 @@ impl Puller {
         let hub = Hub::new(self.config.clone());
         let (checkpoints, router) = self.plan(&hub, name).await?;
         self.check_plan(&hub, &checkpoints).await?;
-        let blobs = checkpoints
-            .iter()
-            .flat_map(|plan| plan.manifest.files.values());
-        let mut blobs: Vec<_> = blobs.cloned().collect();
+        let files = checkpoints.iter().flat_map(|plan| &plan.files);
+        let mut blobs: Vec<_> = files.map(|file| file.blob.clone()).collect();
         blobs.sort_by(|a, b| a.sha256.cmp(&b.sha256));
         blobs.dedup();
         reporter.expect(blobs.iter().map(|blob| (blob.sha256.clone(), blob.size)));
-        let known_as = self
-            .catalog
-            .find(name)
-            .map(|entry| catalog_name(&entry.name));
-        let known_as = known_as.transpose()?.unwrap_or_else(|| name.clone());
+        let entry = self.catalog.find(name);
+        let known_as = entry.map_or(Ok(name.clone()), |entry| catalog_name(&entry.name))?;
         if !blobs.iter().all(|blob| self.store.has_blob(blob)) {
             self.store.remember_pull(&known_as, &blobs)?;
         }
@@ -118,10 +112,8 @@ impl Puller {
             for file in &plan.files {
                 self.fetch(&hub, file, reporter).await?;
             }
-            pulled = Some(
-                self.finish(&plan.name, plan.manifest, &plan.hold, reporter)
-                    .await?,
-            );
+            let model = self.finish(&plan.name, plan.manifest, &plan.hold, reporter);
+            pulled = Some(model.await?);
         }
         if let Some(router) = router {
             pulled = Some(self.write(name, router, reporter).await?);
@@ -155,13 +147,9 @@ impl Puller {
     }
 
     async fn inspect(&self, name: &ModelName, files: BTreeMap<String, PathBuf>) -> Result<Facts> {
-        let (inspector, name) = (self.inspector.clone(), name.to_string());
-        blocking(move || {
-            inspector
-                .inspect(&files)
-                .map_err(|why| why.into_error(&name))
-        })
-        .await
+        let inspector = self.inspector.clone();
+        let facts = blocking(move || Ok(inspector.inspect(&files))).await?;
+        facts.map_err(|why| why.into_error(&name.to_string()))
     }
 
     async fn write(

@@ -166,7 +166,7 @@ impl Puller {
                     (Blob { sha256, size }, None)
                 }
             };
-            hold.add(&blob);
+            hold.add(blob.sha256.clone());
             manifest.files.insert(file_name, blob.clone());
             files.push(PlannedFile {
                 remote,
@@ -206,12 +206,7 @@ impl Puller {
 
 /// A model card's field holds one string or a list of them.
 fn strings(value: &Value) -> Vec<String> {
-    let items = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
-    items
-        .iter()
-        .filter_map(Value::as_str)
-        .map(str::to_owned)
-        .collect()
+    let items = value.as_array().map(Vec::as_slice);
+    let items = items.unwrap_or(std::slice::from_ref(value)).iter();
+    items.filter_map(Value::as_str).map(Into::into).collect()
 }

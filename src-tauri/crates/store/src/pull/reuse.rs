@@ -22,23 +22,16 @@ pub(super) fn candidates(config: &HubConfig, file: &RemoteFile) -> Vec<PathBuf> 
     if let Some(cache) = &config.hf_cache {
         // The cache names small files by git id, and without symlinks keeps no blobs at all.
         let repo = cache.join(format!("models--{}", file.source.repo.replace('/', "--")));
-        paths.push(
-            repo.join("snapshots")
-                .join(&file.source.commit)
-                .join(&file.path),
-        );
+        let snapshot = repo.join("snapshots").join(&file.source.commit);
+        paths.push(snapshot.join(&file.path));
         let repos = fs::read_dir(cache).into_iter().flatten().flatten();
         paths.extend(repos.map(|repo| repo.path().join("blobs").join(hash)));
     }
     if let Some(models) = &config.ollaya_models {
         paths.push(models.join("blobs").join(format!("sha256-{hash}")));
     }
-    let real = paths
-        .into_iter()
-        .filter_map(|path| path.canonicalize().ok());
-    let mut paths: Vec<_> = real
-        .filter(|p| p.is_file() && disk::size(p) == file.size)
-        .collect();
+    let mut paths: Vec<_> = paths.iter().flat_map(fs::canonicalize).collect();
+    paths.retain(|path| path.is_file() && disk::size(path) == file.size);
     paths.dedup();
     paths
 }

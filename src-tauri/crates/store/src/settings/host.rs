@@ -24,17 +24,13 @@ impl Host {
 
     /// The base URL for a client on this machine, which reaches "every address" by loopback.
     pub fn client_url(&self) -> String {
-        let host = match self.host.as_str() {
-            "0.0.0.0" => DEFAULT_HOST,
-            "::" => "::1",
-            host => host,
-        };
-        let host = host.to_owned();
-        Self {
-            host,
-            ..self.clone()
+        let mut near = self.clone();
+        match self.host.as_str() {
+            "0.0.0.0" => near.host = DEFAULT_HOST.into(),
+            "::" => near.host = "::1".into(),
+            _ => {}
         }
-        .to_string()
+        near.to_string()
     }
 }
 
@@ -98,17 +94,10 @@ impl FromStr for Host {
 
 impl fmt::Display for Host {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (open, close) = if self.host.contains(':') {
-            ("[", "]")
-        } else {
-            ("", "")
-        };
-        let Self {
-            scheme,
-            host,
-            port,
-            prefix,
-        } = self;
-        write!(f, "{scheme}://{open}{host}{close}:{port}{prefix}")
+        let (scheme, port, prefix) = (&self.scheme, self.port, &self.prefix);
+        match &self.host {
+            ip if ip.contains(':') => write!(f, "{scheme}://[{ip}]:{port}{prefix}"),
+            host => write!(f, "{scheme}://{host}:{port}{prefix}"),
+        }
     }
 }

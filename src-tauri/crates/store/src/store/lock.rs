@@ -78,10 +78,7 @@ impl Drop for FileLock {
 }
 
 fn open_lock_file(path: &Path) -> Result<File> {
-    let opened = File::options()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path);
-    opened.failed_to("open", path)
+    let mut options = File::options();
+    options.write(true).create(true).truncate(false);
+    options.open(path).failed_to("open", path)
 }

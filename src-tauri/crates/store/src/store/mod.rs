@@ -113,7 +113,7 @@ impl Store {
         store.tidy_blobs()?;
         store.tidy_prepared()?;
         store.tidy_sheets()?;
-        store.trash().drop_expired()?;
+        store.tidy_trash()?;
         store.tidy_examples()?;
         Ok(store)
     }

@@ -140,7 +140,7 @@ impl Store {
         let path = self.preset_path(name);
         let bytes = disk::to_json(&path, content)?;
         if disk::read(&path)?.is_some_and(|old| old != bytes) {
-            self.trash().keep(TRASH_KIND, name, &path)?;
+            self.keep_in_trash(TRASH_KIND, name, &path)?;
         }
         disk::write(&path, &bytes)
     }
@@ -154,13 +154,13 @@ impl Store {
         if !is_valid_name(name) || !path.is_file() {
             return Err(StoreError::PresetNotFound(name.to_owned()));
         }
-        self.trash().keep(TRASH_KIND, name, &path)?;
+        self.keep_in_trash(TRASH_KIND, name, &path)?;
         disk::remove(&path)
     }
 
     /// The versions replaced or deleted in the last 30 days, newest first.
     pub fn deleted_presets(&self) -> Result<Vec<DeletedPreset>> {
-        let trashed = self.trash().list(TRASH_KIND)?.into_iter();
+        let trashed = self.trashed(TRASH_KIND)?.into_iter();
         let readable = trashed.filter_map(|entry| {
             Some(DeletedPreset {
                 preset: read(&entry.key, &entry.path).ok()??,

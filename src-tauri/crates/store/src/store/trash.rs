@@ -12,8 +12,6 @@ use crate::store::Store;
 /// `<kind>/<host>/<namespace>/<model>`.
 const DEEPEST_KEY: usize = 4;
 
-pub(crate) struct Trash(PathBuf);
-
 pub(crate) struct Trashed {
     pub key: String,
     pub deleted_at: Timestamp,
@@ -21,36 +19,34 @@ pub(crate) struct Trashed {
 }
 
 impl Store {
-    pub(crate) fn trash(&self) -> Trash {
-        Trash(self.models_dir().join("trash"))
-    }
-}
-
-impl Trash {
     /// Keeps a copy of `file`, if it exists.
-    pub fn keep(&self, kind: &str, key: &str, file: &Path) -> Result<()> {
+    pub(crate) fn keep_in_trash(&self, kind: &str, key: &str, file: &Path) -> Result<()> {
         let Some(bytes) = disk::read(file)? else {
             return Ok(());
         };
         let name = format!("{}.json", Timestamp::now().as_microsecond());
-        disk::write(&self.0.join(kind).join(key).join(name), &bytes)
+        disk::write(&self.trash_dir().join(kind).join(key).join(name), &bytes)
     }
 
     /// What can still be restored, newest first.
-    pub fn list(&self, kind: &str) -> Result<Vec<Trashed>> {
-        let mut entries = entries(&self.0.join(kind))?;
+    pub(crate) fn trashed(&self, kind: &str) -> Result<Vec<Trashed>> {
+        let mut entries = entries(&self.trash_dir().join(kind))?;
         entries.retain(|entry| !disk::is_expired(entry.deleted_at));
         entries.sort_by_key(|entry| Reverse(entry.deleted_at));
         Ok(entries)
     }
 
-    pub fn drop_expired(&self) -> Result<()> {
-        for entry in entries(&self.0)? {
+    pub(crate) fn tidy_trash(&self) -> Result<()> {
+        for entry in entries(&self.trash_dir())? {
             if disk::is_expired(entry.deleted_at) {
                 disk::remove_or_warn(&entry.path);
             }
         }
         Ok(())
+    }
+
+    fn trash_dir(&self) -> PathBuf {
+        self.models_dir().join("trash")
     }
 }
 

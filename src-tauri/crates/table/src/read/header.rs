@@ -78,11 +78,8 @@ pub(crate) fn find(sample: &[Row]) -> Result<usize, TableError> {
     let unclear = || TableError::WhichHeader(choices(sample));
 
     let body = &rows[rows.len() / 2..];
-    let left = body
-        .iter()
-        .map(|row| row.span().start)
-        .min()
-        .ok_or(TableError::Empty)?;
+    let starts = body.iter().map(|row| row.span().start);
+    let left = starts.min().ok_or(TableError::Empty)?;
     let mut ends: Vec<usize> = body.iter().map(|row| row.span().end).collect();
     ends.sort_unstable();
     let end = ends[ends.len() / 2];
@@ -132,10 +129,6 @@ pub(crate) fn find(sample: &[Row]) -> Result<usize, TableError> {
 
 /// The row numbers to offer, and 0 for no header.
 pub(crate) fn choices(sample: &[Row]) -> Vec<usize> {
-    sample
-        .iter()
-        .take(8)
-        .map(|row| row.number)
-        .chain([0])
-        .collect()
+    let numbers = sample.iter().take(8).map(|row| row.number);
+    numbers.chain([0]).collect()
 }

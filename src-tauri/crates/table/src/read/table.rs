@@ -81,12 +81,8 @@ impl Iterator for Table {
 
 impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "Table of {} rows and {} columns",
-            self.row_count,
-            self.columns.len()
-        )
+        let (rows, columns) = (self.row_count, self.columns.len());
+        write!(f, "Table of {rows} rows and {columns} columns")
     }
 }
 
@@ -103,9 +99,11 @@ pub(crate) fn check_size(rows: usize, columns: usize) -> Result<(), Limit> {
 }
 
 /// The part of a grid that the table fills, measured a row at a time.
+#[derive(Default)]
 pub(crate) struct Extent {
     header_row: usize,
-    header: Option<Row>,
+    /// `None` until that row has been added.
+    pub header: Option<Row>,
     columns: Option<Range<usize>>,
     rows: usize,
 }
@@ -114,15 +112,8 @@ impl Extent {
     pub fn new(header_row: usize) -> Self {
         Self {
             header_row,
-            header: None,
-            columns: None,
-            rows: 0,
+            ..Self::default()
         }
-    }
-
-    /// `None` until that row has been added.
-    pub fn header(&self) -> Option<&Row> {
-        self.header.as_ref()
     }
 
     pub fn add(&mut self, row: &Row) -> Result<(), TableError> {

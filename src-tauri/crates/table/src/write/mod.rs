@@ -20,9 +20,16 @@ pub struct Writer<W: Write + Send> {
 }
 
 enum Body {
-    Separated { separator: u8, decimal_comma: bool },
+    Separated(Punctuation),
     Workbook(Box<WorkbookWriter>),
-    JsonLines { keys: Vec<String> },
+    /// With the keys.
+    JsonLines(Vec<String>),
+}
+
+#[derive(Clone, Copy)]
+struct Punctuation {
+    separator: u8,
+    decimal_comma: bool,
 }
 
 impl<W: Write + Send> Writer<W> {
@@ -38,18 +45,9 @@ impl<W: Write + Send> Writer<W> {
         let headers: Vec<String> = columns.iter().map(as_it_was).collect();
         let mut out = BufWriter::new(out);
         let body = match format {
-            Format::JsonLines => {
-                // A grid's own headers may repeat, which keys must not.
-                let keys = if dialect.format == format {
-                    headers
-                } else {
-                    columns.to_vec()
-                };
-                return Ok(Self {
-                    out,
-                    body: Body::JsonLines { keys },
-                });
-            }
+            // A grid's own headers may repeat, which keys must not.
+            Format::JsonLines if dialect.format != format => Body::JsonLines(columns.to_vec()),
+            Format::JsonLines => Body::JsonLines(headers.clone()),
             Format::Xlsx => Body::Workbook(Box::new(WorkbookWriter::new(dialect)?)),
             Format::Csv | Format::Tsv => {
                 // Excel takes a file without this mark for the system's code page.
@@ -59,28 +57,25 @@ impl<W: Write + Send> Writer<W> {
                     (_, Format::Csv, Some(separator)) => separator,
                     _ => b',',
                 };
-                Body::Separated {
+                Body::Separated(Punctuation {
                     separator,
                     decimal_comma: dialect.decimal_comma,
-                }
+                })
             }
         };
         let mut writer = Self { out, body };
-        writer.write_row(&headers.into_iter().map(Cell::from).collect::<Vec<_>>())?;
+        if format != Format::JsonLines {
+            writer.write_row(&headers.into_iter().map(Cell::from).collect::<Vec<_>>())?;
+        }
         Ok(writer)
     }
 
     /// Takes one cell for each column.
     pub fn write_row(&mut self, cells: &[Cell]) -> Result<(), TableError> {
         match &mut self.body {
-            Body::Separated {
-                separator,
-                decimal_comma,
-            } => {
-                write_separated(&mut self.out, cells, *separator, *decimal_comma)?;
-            }
+            Body::Separated(marks) => write_separated(&mut self.out, cells, *marks)?,
             Body::Workbook(workbook) => workbook.write_row(cells)?,
-            Body::JsonLines { keys } => write_object(&mut self.out, keys, cells)?,
+            Body::JsonLines(keys) => write_object(&mut self.out, keys, cells)?,
         }
         Ok(())
     }
@@ -95,17 +90,12 @@ impl<W: Write + Send> Writer<W> {
     }
 }
 
-fn write_separated(
-    out: &mut impl Write,
-    cells: &[Cell],
-    separator: u8,
-    decimal_comma: bool,
-) -> io::Result<()> {
+fn write_separated(out: &mut impl Write, cells: &[Cell], marks: Punctuation) -> io::Result<()> {
     for (at, cell) in cells.iter().enumerate() {
         if at > 0 {
-            out.write_all(&[separator])?;
+            out.write_all(&[marks.separator])?;
         }
-        if cell.kind == Kind::Number && decimal_comma {
+        if cell.kind == Kind::Number && marks.decimal_comma {
             out.write_all(cell.text.replace('.', ",").as_bytes())?;
             continue;
         }

@@ -70,6 +70,7 @@ struct LfsPointer {
     oid: String,
 }
 
+#[derive(Default)]
 pub(super) struct Hub {
     config: Arc<HubConfig>,
     /// Made on first use: a pull whose files are all on this machine needs no network.
@@ -81,8 +82,7 @@ impl Hub {
     pub fn new(config: Arc<HubConfig>) -> Self {
         Self {
             config,
-            client: OnceCell::new(),
-            has_answered: AtomicBool::new(false),
+            ..Self::default()
         }
     }
 
@@ -151,12 +151,8 @@ impl Hub {
     }
 
     fn file_url(&self, file: &RemoteFile) -> Result<Url> {
-        self.url(&[
-            &file.source.repo,
-            "resolve",
-            &file.source.commit,
-            &file.path,
-        ])
+        let Source { repo, commit } = &file.source;
+        self.url(&[repo, "resolve", commit, &file.path])
     }
 
     fn url(&self, parts: &[&str]) -> Result<Url> {

@@ -19,10 +19,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// One failed try.
 pub enum Failure {
-    Passing {
-        message: String,
-        wait: Option<Duration>,
-    },
+    /// What to say if it lasts, and how long the hub asked us to wait.
+    Passing(String, Option<Duration>),
     Final(StoreError),
 }
 
@@ -37,7 +35,7 @@ impl Hub {
     pub async fn pause(&self, failure: Failure, failures: &mut u32) -> Result<()> {
         let (message, wait) = match failure {
             Failure::Final(error) => return Err(error),
-            Failure::Passing { message, wait } => (message, wait),
+            Failure::Passing(message, wait) => (message, wait),
         };
         let wait = wait.unwrap_or(self.config.retry_delay * 2u32.pow(*failures));
         *failures += 1;
@@ -54,8 +52,7 @@ impl Hub {
         let message = format!(
             "the connection to {host} {how}; check the network and pull again, which resumes"
         );
-        let wait = None;
-        Failure::Passing { message, wait }
+        Failure::Passing(message, None)
     }
 
     pub fn broken(&self, error: &reqwest::Error) -> Failure {
@@ -73,14 +70,10 @@ impl Hub {
             if !self.has_answered.load(Ordering::Relaxed) {
                 return StoreError::Hub(message).into();
             }
-            let wait = None;
-            return Failure::Passing { message, wait };
+            return Failure::Passing(message, None);
         }
-        self.interrupted(if error.is_timeout() {
-            "stalled"
-        } else {
-            "broke"
-        })
+        let is_stall = error.is_timeout();
+        self.interrupted(if is_stall { "stalled" } else { "broke" })
     }
 
     pub fn nonsense(&self) -> StoreError {
@@ -187,7 +180,7 @@ impl Hub {
                 return Err(StoreError::Hub(message).into());
             }
         };
-        Err(Failure::Passing { message, wait })
+        Err(Failure::Passing(message, wait))
     }
 
     fn build_client(&self) -> Result<Client> {

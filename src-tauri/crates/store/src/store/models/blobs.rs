@@ -41,11 +41,7 @@ impl BlobHold {
         }
     }
 
-    pub(crate) fn add(&mut self, blob: &Blob) {
-        self.add_hash(blob.sha256.clone());
-    }
-
-    fn add_hash(&mut self, hash: String) {
+    pub(crate) fn add(&mut self, hash: String) {
         let mut blob_use = disk::lock(&self.store.0.blob_use);
         *blob_use.holds.entry(hash.clone()).or_default() += 1;
         self.hashes.push(hash);
@@ -88,7 +84,7 @@ impl Store {
     /// Keeps a model's files while it loads or is copied.
     pub fn hold(&self, manifest: &Manifest) -> BlobHold {
         let mut hold = BlobHold::new(self);
-        manifest.hashes().for_each(|hash| hold.add_hash(hash));
+        manifest.hashes().for_each(|hash| hold.add(hash));
         hold
     }
 

@@ -91,11 +91,9 @@ impl Store {
     pub fn bytes_freed_by(&self, model: &LocalModel) -> u64 {
         let mut own = Manifest::clone(&model.manifest);
         let mut prepared = self.prepared_bytes(&model.manifest);
-        for other in self
-            .models()
-            .iter()
-            .filter(|other| other.name != model.name)
-        {
+        let mut others = self.models();
+        others.retain(|other| other.name != model.name);
+        for other in others {
             let theirs = &other.manifest.files;
             if *theirs == model.manifest.files {
                 prepared = 0;
@@ -147,7 +145,7 @@ impl Store {
 
     /// The created models replaced or deleted in the last 30 days, newest first.
     pub fn deleted_models(&self) -> Result<Vec<DeletedModel>> {
-        let trashed = self.trash().list(TRASH_KIND)?.into_iter();
+        let trashed = self.trashed(TRASH_KIND)?.into_iter();
         let readable = trashed.filter_map(|entry| {
             Some(DeletedModel {
                 name: name_of(&entry.key)?,
@@ -180,7 +178,7 @@ impl Store {
         if was_pulled {
             return Ok(());
         }
-        self.trash().keep(TRASH_KIND, key, &self.manifest_path(key))
+        self.keep_in_trash(TRASH_KIND, key, &self.manifest_path(key))
     }
 
     fn release(&self, entry: Option<Entry>) {

@@ -30,10 +30,7 @@ impl Store {
         let pulls = pulls.map(|(name, blobs)| UnfinishedPull {
             name,
             completed: blobs.iter().map(on_disk).fold(0, u64::saturating_add),
-            total: blobs
-                .iter()
-                .map(|blob| blob.size)
-                .fold(0, u64::saturating_add),
+            total: blobs.iter().map(|it| it.size).fold(0, u64::saturating_add),
         });
         Ok(pulls.filter(|pull| pull.completed > 0).collect())
     }
@@ -67,10 +64,8 @@ impl Store {
         let readable = files.filter_map(|(key, path)| {
             let name = name_of(&key)?;
             let blobs: Vec<Blob> = disk::read_json(&path).ok()??;
-            blobs
-                .iter()
-                .all(Blob::is_well_formed)
-                .then_some((name, blobs))
+            let is_sound = blobs.iter().all(Blob::is_well_formed);
+            is_sound.then_some((name, blobs))
         });
         Ok(readable.collect())
     }

@@ -6,10 +6,9 @@ use crate::{Format, Separator, TableError, separator::CANDIDATES};
 
 /// The candidate that is in the most rows of `sample`, and most steadily.
 pub(crate) fn separator(sample: &[u8], format: Format) -> Result<Separator, TableError> {
-    let usual = if format == Format::Tsv {
-        Separator::Tab
-    } else {
-        Separator::Comma
+    let usual = match format {
+        Format::Tsv => Separator::Tab,
+        _ => Separator::Comma,
     };
     let rows = count_by_row(sample);
     let mut ranked = Vec::new();
@@ -20,10 +19,7 @@ pub(crate) fn separator(sample: &[u8], format: Format) -> Result<Separator, Tabl
         };
         let runs = counts.split(|&count| count == 0).map(<[usize]>::len);
         let (present, longest_run) = (runs.clone().sum::<usize>(), runs.max().unwrap_or(0));
-        let steady = counts
-            .iter()
-            .filter(|&&count| count == counts[first_row])
-            .count();
+        let steady = counts.iter().filter(|&&n| n == counts[first_row]).count();
         // In a file of one column, any other candidate is just punctuation.
         let is_below_title = format == Format::Csv && longest_run > 1 && steady * 2 >= rows.len();
         if candidate == usual || first_row == 0 || is_below_title {

@@ -52,7 +52,7 @@ pub(crate) fn open(
     let mut decimal_comma = false;
     for row in split(is_padded)? {
         let row = row?;
-        if let Some(header) = extent.header().filter(|_| !is_chosen) {
+        if let Some(header) = extent.header.as_ref().filter(|_| !is_chosen) {
             check_not_split(header, &row, separator)?;
         }
         decimal_comma = decimal_comma
@@ -75,12 +75,7 @@ fn separator_line(sample: &[u8]) -> Option<(Separator, usize)> {
     let line = sample[..end].strip_prefix(b"\"").unwrap_or(&sample[..end]);
     let (key, value) = line.split_at_checked(4)?;
     let separator = Separator::of_byte(*value.first()?)?;
-    let length = end
-        + if sample[end..].starts_with(b"\r\n") {
-            2
-        } else {
-            1
-        };
+    let length = end + 1 + usize::from(sample[end..].starts_with(b"\r\n"));
     key.eq_ignore_ascii_case(b"sep=")
         .then_some((separator, length))
 }
@@ -108,20 +103,12 @@ fn check_not_split(header: &Row, row: &Row, separator: Separator) -> Result<(), 
     if row.span().end <= header.cells.len() {
         return Ok(());
     }
-    let number = row.number;
-    if header.cells.len() == 1 {
-        return Err(TableError::OneColumn {
-            row: number,
-            separator,
-        });
+    let (is_prose, row) = (is_prose(row), row.number);
+    match header.cells.len() {
+        1 => Err(TableError::OneColumn { row, separator }),
+        _ if is_prose => Err(TableError::SplitText { row, separator }),
+        _ => Ok(()),
     }
-    if is_prose(row) {
-        return Err(TableError::SplitText {
-            row: number,
-            separator,
-        });
-    }
-    Ok(())
 }
 
 /// `12,5`, but not `1,234`, which may be a thousand.

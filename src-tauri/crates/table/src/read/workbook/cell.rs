@@ -1,13 +1,13 @@
 //! The text of a workbook's cell.
 
-use calamine::{DataRef, ExcelDateTime};
+use calamine::{DataRef, ExcelDateTime, ExcelDateTimeType};
 
 use crate::cell::{Cell, Formatted, Kind, NumberFormat};
 
 const DAYS_FROM_1900_TO_1904: f64 = 1462.0;
 /// The day after 31 December 9999, where Excel's dates end.
 const DAYS_TO_10000: f64 = 2_958_466.0;
-const SECONDS_A_DAY: f64 = 86_400.0;
+const SECONDS_A_DAY: u64 = 86_400;
 const GENERAL: NumberFormat = NumberFormat::BuiltIn(0);
 
 pub(crate) fn read(
@@ -51,15 +51,12 @@ fn kept(format: Option<&calamine::NumberFormat>) -> NumberFormat {
 }
 
 fn formatted(text: String, value: f64, format: NumberFormat, is_date: bool) -> Cell {
-    let value = value.to_string();
-    Cell::new(
-        text,
-        Kind::Formatted(Box::new(Formatted {
-            value,
-            format,
-            is_date,
-        })),
-    )
+    let formatted = Formatted {
+        value: value.to_string(),
+        format,
+        is_date,
+    };
+    Cell::new(text, Kind::Formatted(Box::new(formatted)))
 }
 
 /// Leading zeros and percentages show, since they change what a number says. Nothing is rounded.
@@ -85,13 +82,10 @@ fn number(value: f64, format: NumberFormat) -> Cell {
 
 /// To the 15 digits that Excel shows, so that 0.1 + 0.2 is 0.3.
 fn shown(value: f64) -> String {
-    let is_whole = value.fract() == 0.0;
-    let rounded = if is_whole {
-        value
-    } else {
-        format!("{value:.14e}").parse().unwrap_or(value)
-    };
-    rounded.to_string()
+    if value.fract() == 0.0 {
+        return value.to_string();
+    }
+    format!("{value:.14e}").parse().unwrap_or(value).to_string()
 }
 
 fn date(date: &ExcelDateTime, format: NumberFormat, is_1904: bool) -> Cell {
@@ -99,14 +93,10 @@ fn date(date: &ExcelDateTime, format: NumberFormat, is_1904: bool) -> Cell {
     if !(0.0..DAYS_TO_10000).contains(&days) {
         return number(days, format);
     }
-    let seconds = (days * SECONDS_A_DAY).round() as u64;
+    let seconds = (days * SECONDS_A_DAY as f64).round() as u64;
     let clock = |seconds: u64| {
-        format!(
-            "{:02}:{:02}:{:02}",
-            seconds / 3600,
-            seconds / 60 % 60,
-            seconds % 60
-        )
+        let (hour, minute, second) = (seconds / 3600, seconds / 60 % 60, seconds % 60);
+        format!("{hour:02}:{minute:02}:{second:02}")
     };
     if date.is_duration() || days < 1.0 {
         return formatted(clock(seconds), days, format, true);
@@ -114,19 +104,12 @@ fn date(date: &ExcelDateTime, format: NumberFormat, is_1904: bool) -> Cell {
     if is_1904 {
         days += DAYS_FROM_1900_TO_1904;
     }
-    let (whole_days, time) = (
-        seconds / SECONDS_A_DAY as u64,
-        seconds % SECONDS_A_DAY as u64,
-    );
-    let midnight = ExcelDateTime::new(
-        whole_days as f64,
-        calamine::ExcelDateTimeType::DateTime,
-        is_1904,
-    );
+    let whole_days = (seconds / SECONDS_A_DAY) as f64;
+    let midnight = ExcelDateTime::new(whole_days, ExcelDateTimeType::DateTime, is_1904);
     let (year, month, day, ..) = midnight.to_ymd_hms_milli();
-    let text = match time {
+    let text = match seconds % SECONDS_A_DAY {
         0 => format!("{year:04}-{month:02}-{day:02}"),
-        _ => format!("{year:04}-{month:02}-{day:02} {}", clock(time)),
+        time => format!("{year:04}-{month:02}-{day:02} {}", clock(time)),
     };
     formatted(text, days, format, true)
 }

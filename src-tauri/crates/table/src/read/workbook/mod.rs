@@ -42,27 +42,20 @@ pub(crate) fn open(path: &Path, options: &ReadOptions) -> Result<Table, TableErr
     let worksheets: Vec<String> = shapes.iter().map(|shape| shape.name.clone()).collect();
     let worksheet = match &options.worksheet {
         _ if worksheets.is_empty() => return Err(TableError::Empty),
-        Some(name) => match find_column(&worksheets, name) {
-            Ok(at) => worksheets[at].clone(),
-            Err(_) => {
-                return Err(TableError::NoSuchWorksheet {
-                    name: name.clone(),
-                    worksheets,
-                });
-            }
-        },
-        None => {
-            only_table(&shapes).ok_or_else(|| TableError::WhichWorksheet(worksheets.clone()))?
+        Some(name) => {
+            let Ok(at) = find_column(&worksheets, name) else {
+                let name = name.clone();
+                return Err(TableError::NoSuchWorksheet { name, worksheets });
+            };
+            worksheets[at].clone()
         }
+        None => only_table(&shapes).ok_or(TableError::WhichWorksheet(worksheets.clone()))?,
     };
 
     let rows = read_rows(&mut workbook, &worksheet)?;
     let sample = rows[..rows.len().min(SAMPLE_ROWS)].to_vec();
-    let mut extent = Extent::new(
-        options
-            .header_row
-            .map_or_else(|| header::find(&sample), Ok)?,
-    );
+    let header_row = options.header_row.map_or_else(|| header::find(&sample), Ok);
+    let mut extent = Extent::new(header_row?);
     for row in &rows {
         extent.add(row)?;
     }
@@ -164,10 +157,8 @@ fn read_rows(workbook: &mut Workbook, worksheet: &str) -> Result<Vec<Row>, Table
     let mut rows: Vec<Row> = Vec::new();
     let (mut cell_count, mut text_bytes) = (0, 0);
     while let Some((found, style)) = reader.next_cell_with_style_id().map_err(damaged)? {
-        let format = reader
-            .styles()
-            .get(style)
-            .and_then(|style| style.number_format.as_ref());
+        let style = reader.styles().get(style);
+        let format = style.and_then(|style| style.number_format.as_ref());
         let cell = cell::read(found.get_value(), format, is_1904);
         if cell.text.is_empty() {
             continue;
@@ -202,8 +193,6 @@ fn read_rows(workbook: &mut Workbook, worksheet: &str) -> Result<Vec<Row>, Table
             return Err(Limit::UnpackedBytes.into());
         }
     }
-    Ok(rows
-        .into_iter()
-        .filter_map(|row| Row::unless_empty(row.number, row.cells))
-        .collect())
+    rows.retain(|row| !row.cells.iter().all(Cell::is_empty));
+    Ok(rows)
 }
