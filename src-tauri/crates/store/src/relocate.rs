@@ -169,7 +169,7 @@ fn verify(copy: &Path, expected: &Blob, tick: impl Fn() -> Result<()>) -> Result
 
 fn remove_contents(dir: &Path) {
     for folder in LARGE.into_iter().chain(SMALL).chain(["staging", PREPARED]) {
-        disk::remove_dir_or_warn(&dir.join(folder));
+        disk::or_warn(disk::remove_dir(&dir.join(folder)));
     }
 }
 

@@ -60,10 +60,6 @@ impl Cell {
         }
     }
 
-    pub fn boolean(value: bool) -> Self {
-        Self::new(value.to_string(), Kind::Boolean)
-    }
-
     /// An empty cell, which is `null` in JSON Lines.
     pub fn null() -> Self {
         Self::new("", Kind::Null)
@@ -72,10 +68,6 @@ impl Cell {
     /// A date is in ISO form, and a JSON array or object is its JSON.
     pub fn text(&self) -> &str {
         &self.text
-    }
-
-    pub fn into_text(self) -> String {
-        self.text
     }
 
     /// The cell's JSON, if it is an array or an object of a JSON Lines file.

@@ -19,9 +19,8 @@ const TEXT_NAMES: [&str; 9] = [
 
 /// A name without its case, and without the spaces, `_` and `-` between its words.
 fn plain(name: &str) -> String {
-    let kept = name
-        .chars()
-        .filter(|&c| !c.is_whitespace() && c != '_' && c != '-');
+    let is_kept = |&c: &char| !c.is_whitespace() && c != '_' && c != '-';
+    let kept = name.chars().filter(is_kept);
     kept.flat_map(char::to_lowercase).collect()
 }
 

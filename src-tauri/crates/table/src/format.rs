@@ -95,10 +95,3 @@ pub struct Dialect {
     /// The file's own header for each column whose name is not that header.
     pub(crate) headers: BTreeMap<String, String>,
 }
-
-impl Dialect {
-    /// The separator that a CSV or TSV file was read with.
-    pub fn separator(&self) -> Separator {
-        self.separator
-    }
-}

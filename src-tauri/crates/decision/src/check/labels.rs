@@ -31,12 +31,6 @@ pub fn option_name(question: &Question, option: usize) -> String {
 }
 
 impl LabelMatcher {
-    /// It takes a level's number only if the levels' own texts are numbered. For a whole column,
-    /// use [`Self::for_column`].
-    pub fn new(question: &Question) -> Self {
-        Self::for_column::<&str>(question, [])
-    }
-
     /// `2` is the second level to some people and the third to others, so levels go by number only
     /// if the column's `texts` show where the count starts: it has a 0, or the number of levels,
     /// and not both. The distinct texts are enough.

@@ -75,7 +75,7 @@ proptest! {
     #[test]
     fn an_options_name_finds_that_option(names in proptest::collection::btree_set("[abAB01é][ab _]{0,2}[ab0]", 2..6)) {
         let score = question("score", &serde_json::to_string(&names).unwrap());
-        let matcher = LabelMatcher::new(&score);
+        let matcher = LabelMatcher::for_column::<&str>(&score, []);
         for option in 0..names.len() {
             let name = option_name(&score, option);
             prop_assert_eq!(matcher.option(&format!(" {name}\t")), Is(option));

@@ -36,9 +36,8 @@ pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 }
 
 pub(crate) fn to_json(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
-    let mut bytes = serde_json::to_vec_pretty(value)
-        .map_err(io::Error::from)
-        .failed_to("write", path)?;
+    let bytes = serde_json::to_vec_pretty(value).map_err(io::Error::from);
+    let mut bytes = bytes.failed_to("write", path)?;
     bytes.push(b'\n');
     Ok(bytes)
 }
@@ -73,16 +72,12 @@ pub(crate) fn remove_dir(dir: &Path) -> Result<()> {
 }
 
 /// For housekeeping, whose failure should stop nothing.
-pub(crate) fn remove_or_warn(path: &Path) {
-    if let Err(error) = remove(path) {
-        tracing::warn!("{error}");
-    }
+pub(crate) fn or_warn(outcome: Result<()>) {
+    outcome.unwrap_or_else(|error| tracing::warn!("{error}"));
 }
 
-pub(crate) fn remove_dir_or_warn(dir: &Path) {
-    if let Err(error) = remove_dir(dir) {
-        tracing::warn!("{error}");
-    }
+pub(crate) fn remove_or_warn(path: &Path) {
+    or_warn(remove(path));
 }
 
 pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {

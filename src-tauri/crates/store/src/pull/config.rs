@@ -1,9 +1,9 @@
-use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use reqwest::{Client, ClientBuilder};
 
+/// Not `Debug`, so that the token and a password in the endpoint stay out of logs.
 #[derive(Clone)]
 pub struct HubConfig {
     pub endpoint: String,
@@ -29,13 +29,6 @@ impl Default for HubConfig {
             stall_timeout: Duration::from_secs(30),
             retry_delay: Duration::from_secs(1),
         }
-    }
-}
-
-impl fmt::Debug for HubConfig {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The token, and a password in the endpoint, stay out of logs.
-        f.debug_struct("HubConfig").finish_non_exhaustive()
     }
 }
 

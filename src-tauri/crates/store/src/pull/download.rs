@@ -11,9 +11,9 @@ use reqwest::{Response, StatusCode};
 use tokio::sync::{OwnedMutexGuard, mpsc};
 use tokio_util::sync::CancellationToken;
 
-use super::blocking;
 use super::checksum::Hasher;
 use super::hub::{Failure, Hub, RemoteFile, header_text};
+use super::{blocking, reuse};
 use crate::disk;
 use crate::error::{IoContext, Result, StoreError};
 use crate::model::Blob;
@@ -33,6 +33,29 @@ pub(super) struct Turn {
 }
 
 impl Turn {
+    /// Whether the blob could be put in place without a download.
+    pub fn take_local(&self, contents: Option<Vec<u8>>, candidates: &[PathBuf]) -> Result<bool> {
+        let path = self.store.blob_path(&self.blob.sha256);
+        if self.store.has_blob(&self.blob) {
+            if Hasher::of_file(&path, |_, _| self.tick(0))?.blob() == self.blob {
+                return Ok(true);
+            }
+            tracing::warn!("{} is damaged; getting it again", path.display());
+        }
+        if let Some(bytes) = contents {
+            return disk::write(&path, &bytes).map(|()| true);
+        }
+        for candidate in candidates {
+            match reuse::adopt(&self.store, candidate, &self.blob, |done| self.tick(done)) {
+                Ok(true) => return Ok(true),
+                Ok(false) => tracing::warn!("{} is damaged; not reusing it", candidate.display()),
+                Err(StoreError::Cancelled) => return Err(StoreError::Cancelled),
+                Err(error) => tracing::warn!("{error}"),
+            }
+        }
+        Ok(false)
+    }
+
     /// Publishes progress, and stops work that nobody waits for.
     pub fn tick(&self, completed: u64) -> Result<()> {
         self.transfer.completed.store(completed, Ordering::Relaxed);

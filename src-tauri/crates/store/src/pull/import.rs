@@ -54,9 +54,7 @@ impl Puller {
             checkpoints.push((name, files));
         }
         let paths = checkpoints.iter().flat_map(|(_, files)| files.values());
-        let sizes: Vec<_> = paths
-            .map(|p| (p.display().to_string(), disk::size(p)))
-            .collect();
+        let sizes = Vec::from_iter(paths.map(|p| (p.display().to_string(), disk::size(p))));
         self.check_space(sizes.iter().map(|(_, size)| size).sum())?;
         reporter.expect(sizes.into_iter());
 

@@ -63,8 +63,6 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub const KEYS: &[&str] = &KEYS;
-
     /// `env` looks up a variable; pass `&|name| std::env::var(name).ok()` for the real ones.
     pub fn load(home: impl AsRef<Path>, env: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
         let mut sources = Sources::new(home.as_ref(), env);
@@ -275,8 +273,6 @@ fn precision(value: &str) -> Result<Option<Precision>, &'static str> {
     if value.eq_ignore_ascii_case("auto") {
         return Ok(None);
     }
-    value
-        .parse()
-        .map(Some)
-        .map_err(|_| "expected auto, fp32, fp16 or int8")
+    let precision = value.parse().map(Some);
+    precision.map_err(|_| "expected auto, fp32, fp16 or int8")
 }

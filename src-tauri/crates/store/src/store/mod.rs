@@ -141,22 +141,13 @@ impl Store {
         let old = std::mem::replace(&mut *disk::lock(&self.0.models), folder);
         // The next start does both again.
         let noted = disk::write_json(&self.home().join(HOME_MARKER), &marker);
-        if let Err(error) = noted.and_then(|()| self.tidy_blobs()) {
-            tracing::warn!("{error}");
-        }
+        disk::or_warn(noted.and_then(|()| self.tidy_blobs()));
         old
     }
 
     /// Where the inference library is unpacked. It may not exist yet.
     pub fn runtime_dir(&self) -> PathBuf {
         self.0.home.join("runtime")
-    }
-
-    /// Why each manifest or preset that the lists leave out cannot be read.
-    pub fn damaged_files(&self) -> Vec<StoreError> {
-        let mut damaged = self.damaged_manifests();
-        damaged.extend(self.damaged_presets());
-        damaged
     }
 }
 

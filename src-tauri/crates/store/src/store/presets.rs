@@ -184,11 +184,14 @@ impl Store {
         self.put_preset(name, &content)
     }
 
-    pub(crate) fn damaged_presets(&self) -> Vec<StoreError> {
-        match self.custom_presets() {
-            Ok(presets) => presets.into_iter().filter_map(Result::err).collect(),
-            Err(error) => vec![error],
-        }
+    /// Why each manifest or preset that the lists leave out cannot be read.
+    pub fn damaged_files(&self) -> Vec<StoreError> {
+        let mut damaged = self.damaged_manifests();
+        let presets = self
+            .custom_presets()
+            .unwrap_or_else(|error| vec![Err(error)]);
+        damaged.extend(presets.into_iter().filter_map(Result::err));
+        damaged
     }
 
     fn custom_presets(&self) -> Result<Vec<Result<Preset>>> {

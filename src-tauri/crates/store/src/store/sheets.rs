@@ -53,7 +53,7 @@ impl Store {
     pub(crate) fn tidy_sheets(&self) -> Result<()> {
         for folder in self.sheet_folders()? {
             if matches!(folder.path(RECORD).try_exists(), Ok(false)) {
-                disk::remove_dir_or_warn(&folder.dir);
+                disk::or_warn(disk::remove_dir(&folder.dir));
             }
         }
         Ok(())

@@ -86,10 +86,7 @@ impl PictureRows {
         let width = 1 + usize::from(is_nested);
         let row = |(place, name): (usize, &str)| {
             let cells = [name, name.rsplit('/').nth(1).unwrap_or_default()];
-            (
-                place,
-                cells.into_iter().take(width).map(Cell::from).collect(),
-            )
+            (place, cells.map(Cell::from)[..width].to_vec())
         };
         Ok(PictureRows {
             columns: ["file", "folder"].map(String::from)[..width].to_vec(),

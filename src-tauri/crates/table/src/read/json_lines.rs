@@ -70,9 +70,7 @@ impl Objects {
             if chunk.is_empty() && line.is_empty() {
                 return Ok(None);
             }
-            let end = chunk
-                .iter()
-                .position(|&byte| byte == b'\n' || byte == b'\r');
+            let end = chunk.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
             line.extend_from_slice(&chunk[..end.unwrap_or(chunk.len())]);
             if line.len() > MAX_ROW_BYTES {
                 return Err(Limit::RowBytes { row }.into());
@@ -81,9 +79,8 @@ impl Objects {
             let used = end.map_or(chunk.len(), |end| end + 1);
             self.text.consume(used);
             if end.is_some() || used == 0 {
-                return String::from_utf8(line)
-                    .map(Some)
-                    .map_err(|_| TableError::MixedEncoding { row });
+                let line = String::from_utf8(line).map_err(|_| TableError::MixedEncoding { row });
+                return line.map(Some);
             }
         }
     }
@@ -105,10 +102,8 @@ fn parse(text: &str, line: usize) -> Result<Object, TableError> {
         return Err(TableError::NotAnObject { line });
     }
     let object: IndexMap<String, &RawValue> = serde_json::from_str(text).map_err(|error| {
-        let column = text
-            .char_indices()
-            .take_while(|&(at, _)| at < error.column())
-            .count();
+        let before = text.char_indices().filter(|&(at, _)| at < error.column());
+        let column = before.count();
         TableError::BadJson { line, column }
     })?;
     object

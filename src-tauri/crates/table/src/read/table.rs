@@ -12,7 +12,6 @@ pub struct Table {
     columns: Vec<String>,
     row_count: usize,
     dialect: Dialect,
-    header_row: Option<usize>,
     pub(crate) worksheets: Vec<String>,
     rows: Rows,
 }
@@ -31,7 +30,6 @@ impl Table {
             columns,
             row_count,
             dialect,
-            header_row: None,
             worksheets: Vec::new(),
             rows,
         }
@@ -55,11 +53,6 @@ impl Table {
 
     pub fn worksheet(&self) -> Option<&str> {
         self.dialect.worksheet.as_deref()
-    }
-
-    /// As in [`ReadOptions::header_row`](crate::ReadOptions::header_row). `None` for JSON Lines.
-    pub fn header_row(&self) -> Option<usize> {
-        self.header_row
     }
 
     pub fn dialect(&self) -> &Dialect {
@@ -143,22 +136,18 @@ impl Extent {
             return Err(TableError::Empty);
         }
         if header_row > 0 && self.header.is_none() {
-            return Err(TableError::NoSuchHeader {
-                row: header_row,
-                rows: header::choices(sample),
-            });
+            let (row, rows) = (header_row, header::choices(sample));
+            return Err(TableError::NoSuchHeader { row, rows });
         }
-        let columns = self
-            .columns
-            .filter(|_| self.rows > 0)
-            .ok_or(TableError::NoRows { header_row })?;
+        let columns = self.columns.filter(|_| self.rows > 0);
+        let columns = columns.ok_or(TableError::NoRows { header_row })?;
         let cut = move |mut cells: Vec<Cell>| {
             cells.resize(columns.end, Cell::default());
             cells.drain(..columns.start);
             cells
         };
         let header = cut(self.header.map(|row| row.cells).unwrap_or_default());
-        let headers = header.into_iter().map(Cell::into_text).collect();
+        let headers = header.into_iter().map(|cell| cell.text).collect();
         let rows = rows
             .filter(move |row| !row.as_ref().is_ok_and(|row| row.number <= header_row))
             .map(move |row| Ok(cut(row?.cells)));
@@ -167,7 +156,6 @@ impl Extent {
             // The file that is written has a header, so these names go in it.
             table.dialect.headers.clear();
         }
-        table.header_row = Some(header_row);
         Ok(table)
     }
 }

@@ -27,9 +27,8 @@ pub(crate) struct WorkbookWriter {
 impl WorkbookWriter {
     pub fn new(dialect: &Dialect) -> Result<Self, TableError> {
         let mut workbook = Workbook::new();
-        let mut sheet = workbook
-            .new_worksheet_with_constant_memory()
-            .map_err(failed)?;
+        let sheet = workbook.new_worksheet_with_constant_memory();
+        let mut sheet = sheet.map_err(failed)?;
         if let Some(name) = &dialect.worksheet {
             // Other programs allow names that Excel does not. The default name does for those.
             sheet.set_name(name).ok();
@@ -60,26 +59,26 @@ impl WorkbookWriter {
 
     fn write_cell(&mut self, column: u16, cell: &Cell) -> Result<(), XlsxError> {
         let (row, text) = (self.row, cell.text.as_str());
-        if row == 0 {
-            self.sheet.set_column_width(column, COLUMN_WIDTH)?;
-            self.sheet.write_string(row, column, text)?;
-            return Ok(());
-        }
-        match (&cell.kind, self.number_of(cell)) {
+        let (number, sheet) = (self.number_of(cell), &mut self.sheet);
+        match (&cell.kind, number) {
+            _ if row == 0 => {
+                sheet.set_column_width(column, COLUMN_WIDTH)?;
+                sheet.write_string(row, column, text)?
+            }
             (Kind::Formatted(formatted), Some(value)) => {
-                let style = self
-                    .styles
-                    .entry(formatted.format.clone())
-                    .or_insert_with_key(style);
-                self.sheet
-                    .write_number_with_format(row, column, value, style)?
+                let known = self.styles.entry(formatted.format.clone());
+                sheet.write_number_with_format(
+                    row,
+                    column,
+                    value,
+                    known.or_insert_with_key(style),
+                )?
             }
-            (_, Some(value)) => self.sheet.write_number(row, column, value)?,
+            (_, Some(value)) => sheet.write_number(row, column, value)?,
             (Kind::Boolean, _) => {
-                self.sheet
-                    .write_boolean(row, column, text.eq_ignore_ascii_case("true"))?
+                sheet.write_boolean(row, column, text.eq_ignore_ascii_case("true"))?
             }
-            _ => self.sheet.write_string(row, column, text)?,
+            _ => sheet.write_string(row, column, text)?,
         };
         Ok(())
     }

@@ -60,11 +60,9 @@ fn answer(shared: &Shared, request: &Request, at_cdn: bool) -> Response {
                     return Redirect::temporary(&format!("{}{}", state.cdn, seen.path))
                         .into_response();
                 }
-                let faults = if at_cdn && request.method() == Method::GET {
-                    take_faults(&mut state, false)
-                } else {
-                    Vec::new()
-                };
+                let is_download = at_cdn && request.method() == Method::GET;
+                let faults = is_download.then(|| take_faults(&mut state, false));
+                let faults = faults.unwrap_or_default();
                 send_file(shared, state.heals, bytes, seen.range.as_deref(), &faults)
             })
         }
@@ -123,15 +121,9 @@ fn send_file(
         changed[size - 1] ^= 1;
         bytes = changed.into();
     }
-    let from: Option<usize> = range
-        .filter(|_| !faults.contains(&Fault::IgnoreRange))
-        .and_then(|range| {
-            range
-                .strip_prefix("bytes=")?
-                .strip_suffix('-')?
-                .parse()
-                .ok()
-        });
+    let range = range.filter(|_| !faults.contains(&Fault::IgnoreRange));
+    let from = range.and_then(|range| range.strip_prefix("bytes=")?.strip_suffix('-'));
+    let from: Option<usize> = from.and_then(|from| from.parse().ok());
     if from.is_some_and(|from| from >= size) {
         return StatusCode::RANGE_NOT_SATISFIABLE.into_response();
     }

@@ -58,9 +58,7 @@ impl Hub {
     pub fn broken(&self, error: &reqwest::Error) -> Failure {
         if error.is_connect() {
             let causes = std::iter::successors(error.source(), |&error| error.source());
-            let cause = causes
-                .last()
-                .map_or("no answer".into(), ToString::to_string);
+            let cause = causes.last().map_or("no answer".into(), |e| e.to_string());
             let message = format!(
                 "cannot reach {} ({cause}); check the network, the proxy and HF_ENDPOINT, or \
                  import the model from a folder",

@@ -35,10 +35,8 @@ pub struct BlobHold {
 
 impl BlobHold {
     pub(crate) fn new(store: &Store) -> Self {
-        Self {
-            store: store.clone(),
-            hashes: Vec::new(),
-        }
+        let (store, hashes) = (store.clone(), Vec::new());
+        Self { store, hashes }
     }
 
     pub(crate) fn add(&mut self, hash: String) {
@@ -146,10 +144,8 @@ impl Store {
             disk::create_dir(&dir)?;
         }
         let ours = |dir: PathBuf, prefix: &str| -> Result<Vec<(String, PathBuf)>> {
-            let files = disk::list(&dir, 0)?.into_iter();
-            Ok(files
-                .filter_map(|(name, path)| Some((name.strip_prefix(prefix)?.to_owned(), path)))
-                .collect())
+            let rest = |(name, path): (String, _)| Some((name.strip_prefix(prefix)?.into(), path));
+            Ok(disk::list(&dir, 0)?.into_iter().filter_map(rest).collect())
         };
         for (_, path) in ours(self.staging_dir(), STAGED_PREFIX)? {
             disk::remove_or_warn(&path);

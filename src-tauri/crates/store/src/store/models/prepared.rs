@@ -52,7 +52,7 @@ impl Store {
     }
 
     pub(crate) fn remove_prepared(&self, checkpoint: &str) {
-        disk::remove_dir_or_warn(&self.prepared_path(checkpoint));
+        disk::or_warn(disk::remove_dir(&self.prepared_path(checkpoint)));
         disk::remove_or_warn(&self.verdicts_path(checkpoint));
     }
 

@@ -124,10 +124,8 @@ impl PartRow {
     /// Reads as a missing quote if the cell has taken in lines that look like rows.
     fn too_long(&self) -> TableError {
         let row = self.number;
-        let lines = self
-            .cell
-            .split(|byte| b"\r\n".contains(byte))
-            .filter(|line| !line.is_empty());
+        let lines = self.cell.split(|byte| b"\r\n".contains(byte));
+        let lines = lines.filter(|line| !line.is_empty());
         let is_row = |line: &&[u8]| self.separator.is_some_and(|it| line.contains(&it));
         let (all, rows) = (lines.clone().count(), lines.filter(is_row).count());
         if self.place == Place::Quoted && all > 1 && rows * 2 > all {
