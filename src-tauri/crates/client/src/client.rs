@@ -102,10 +102,9 @@ impl Client {
         }
         let body = response.bytes().await.map_err(|error| self.lost(&error))?;
         let refusal: ErrorBody = self.parse(&body).await?;
+        let address = self.address.clone();
         Err(if refusal.code == Code::Unauthorized {
-            Error::NeedsKey {
-                address: self.address.clone(),
-            }
+            Error::NeedsKey { address }
         } else if refusal.error == NO_SUCH_ROUTE || refusal.code == Code::MethodNotAllowed {
             self.incompatible().await.unwrap_or(Error::Refused(refusal))
         } else {

@@ -4,9 +4,7 @@ mod call;
 mod client;
 mod error;
 mod routes;
-mod stream;
 
-pub use call::Call;
+pub use call::{Call, Download, Events, Statuses};
 pub use client::Client;
 pub use error::Error;
-pub use stream::{Download, Events, Statuses};

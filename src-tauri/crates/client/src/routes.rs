@@ -7,13 +7,11 @@ use gavel_decision::{Json, ModelName};
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use reqwest::{Method, RequestBuilder};
 use serde::Serialize;
-
 use serde_json::Value;
 
-use crate::call::Call;
+use crate::call::{Call, Download, Events, Statuses};
 use crate::client::Client;
 use crate::error::Result;
-use crate::stream::{Download, Events, Statuses};
 
 impl Client {
     pub fn version(&self) -> Call<'_, Version> {

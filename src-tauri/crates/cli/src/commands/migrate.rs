@@ -2,25 +2,15 @@ use gavel_api::Open::Known;
 use gavel_api::{FoundPlace, FoundPreset, FoundStatus};
 use gavel_decision::ModelName;
 
-use super::pull::pull;
+use super::models::pull;
 use crate::error::{Error, Result};
-use crate::server::connect::connect_as_owner;
-use crate::terminal::output;
-use crate::terminal::tally::Tally;
+use crate::server::connect_as_owner;
+use crate::terminal::output::{self, Tally};
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Only show what would be done
-    #[arg(long)]
-    dry_run: bool,
-}
-
-pub async fn run(args: Args) -> Result<()> {
+pub async fn run(dry_run: bool) -> Result<()> {
     let client = connect_as_owner("migrate").await?;
     let mut found = client.found().await?;
-    found
-        .models
-        .retain(|model| model.place == FoundPlace::Ollaya);
+    found.models.retain(|it| it.place == FoundPlace::Ollaya);
     if found.models.is_empty() && found.unsupported.is_empty() && found.presets.is_empty() {
         let folder = found.ollaya_folder.as_deref().unwrap_or("Ollaya's folder");
         output::note(format!("Found nothing to bring over in {folder}."));
@@ -30,14 +20,14 @@ pub async fn run(args: Args) -> Result<()> {
         return Ok(());
     }
 
-    if !args.dry_run {
+    if !dry_run {
         found.presets = client.copy_found_presets().await?.presets;
     }
     let mut tally = Tally::default();
     let mut rows = Vec::new();
     for preset in &found.presets {
         rows.push(["preset".into(), preset.name.clone(), outcome(preset)]);
-        if !args.dry_run && preset.status == FoundStatus::Invalid {
+        if !dry_run && preset.status == FoundStatus::Invalid {
             let message = format!("the preset \"{}\" was not copied", preset.name);
             tally.fail(Error::Failed(message));
         }
@@ -46,7 +36,7 @@ pub async fn run(args: Args) -> Result<()> {
         let name = ModelName::parse(&model.name).map_err(|why| Error::Failed(why.to_string()))?;
         let outcome = if model.installed {
             "already here"
-        } else if args.dry_run {
+        } else if dry_run {
             "would be pulled"
         } else if let Err(error) = pull(&client, &name).await {
             tally.fail(error);

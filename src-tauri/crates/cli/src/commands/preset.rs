@@ -6,9 +6,8 @@ use jiff::Timestamp;
 
 use crate::error::Result;
 use crate::input::text::QuestionSet;
-use crate::server::connect::connect;
-use crate::terminal::output::{self, Format};
-use crate::terminal::tally::Tally;
+use crate::server::connect;
+use crate::terminal::output::{self, Format, Tally};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -61,14 +60,13 @@ pub async fn run(command: Command) -> Result<()> {
     match command {
         Command::List { deleted, format } => {
             let client = connect().await?;
-            match (format, deleted) {
-                (Format::Json, true) => {
-                    output::print_json(&client.deleted_presets().whole().await?)
-                }
-                (Format::Json, false) => output::print_json(&client.presets().whole().await?),
-                (Format::Text, true) => print_deleted(&client).await,
-                (Format::Text, false) => print_list(&client).await,
-            }
+            let reply = match (format, deleted) {
+                (Format::Text, true) => return print_deleted(&client).await,
+                (Format::Text, false) => return print_list(&client).await,
+                (Format::Json, true) => client.deleted_presets().whole().await?,
+                (Format::Json, false) => client.presets().whole().await?,
+            };
+            output::print_json(&reply)
         }
         Command::Show { name, format } => {
             let preset = connect().await?.preset(&name).whole().await?;
@@ -81,8 +79,31 @@ pub async fn run(command: Command) -> Result<()> {
             name,
             questions,
             description,
-        } => create(&name, QuestionSet::read(&questions)?, description).await,
-        Command::Rm { names } => remove(names).await,
+        } => {
+            let set = QuestionSet::read(&questions)?;
+            let request = CreatePresetRequest {
+                name,
+                questions: set.questions,
+                title: set.title,
+                description: description.or(set.description),
+            };
+            connect().await?.create_preset(&request).await?;
+            output::note(format!("Saved {}", request.name));
+            Ok(())
+        }
+        Command::Rm { names } => {
+            let client = connect().await?;
+            let mut tally = Tally::default();
+            for name in names {
+                match client.delete_preset(&name).await {
+                    Ok(()) => output::note(format!(
+                        "Deleted {name}; `gavel preset restore {name}` brings it back"
+                    )),
+                    Err(error) => tally.fail(error.into()),
+                }
+            }
+            tally.end()
+        }
         Command::Restore { name, deleted_at } => {
             let request = RestorePresetRequest { name, deleted_at };
             connect().await?.restore_preset(&request).await?;
@@ -101,47 +122,16 @@ pub async fn print_list(client: &Client) -> Result<()> {
         let kind = if it.builtin { "built-in" } else { "custom" };
         row(it.name, kind.into(), &it.questions, it.description)
     });
-    output::print_table(["NAME", "KIND", "QUESTIONS", "DESCRIPTION"], rows.collect())
+    output::print_table(["NAME", "KIND", "QUESTIONS", "DESCRIPTION"], rows)
 }
 
 async fn print_deleted(client: &Client) -> Result<()> {
     let presets = client.deleted_presets().await?.presets.into_iter();
     let rows = presets.map(|it| row(it.name, it.deleted_at, &it.questions, it.description));
-    let header = ["NAME", "DELETED AT", "QUESTIONS", "DESCRIPTION"];
-    output::print_table(header, rows.collect())
+    output::print_table(["NAME", "DELETED AT", "QUESTIONS", "DESCRIPTION"], rows)
 }
 
 fn row(name: String, second: String, ids: &[String], about: Option<String>) -> [String; 4] {
-    [
-        name,
-        second,
-        ids.len().to_string(),
-        about.unwrap_or_default(),
-    ]
-}
-
-async fn create(name: &str, set: QuestionSet, description: Option<String>) -> Result<()> {
-    let request = CreatePresetRequest {
-        name: name.into(),
-        questions: set.questions,
-        title: set.title,
-        description: description.or(set.description),
-    };
-    connect().await?.create_preset(&request).await?;
-    output::note(format!("Saved {name}"));
-    Ok(())
-}
-
-async fn remove(names: Vec<String>) -> Result<()> {
-    let client = connect().await?;
-    let mut tally = Tally::default();
-    for name in names {
-        match client.delete_preset(&name).await {
-            Ok(()) => output::note(format!(
-                "Deleted {name}; `gavel preset restore {name}` brings it back"
-            )),
-            Err(error) => tally.fail(error.into()),
-        }
-    }
-    tally.end()
+    let count = ids.len().to_string();
+    [name, second, count, about.unwrap_or_default()]
 }

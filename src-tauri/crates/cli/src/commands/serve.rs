@@ -6,18 +6,11 @@ use gavel_store::ServerKind;
 use crate::error::{Error, Result};
 use crate::terminal::output;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Stand in for laya-serve: its API alone, on port 8000, set by the LAYA_* variables
-    #[arg(long)]
-    laya: bool,
-}
-
-pub async fn run(args: Args) -> Result<()> {
+pub async fn run(laya: bool) -> Result<()> {
     let stop =
         stop_signal().map_err(|error| Error::Failed(format!("cannot handle signals: {error}")))?;
     let mut stop = pin!(stop);
-    let server = if args.laya {
+    let server = if laya {
         let options = LayaOptions::from_env()?;
         init_logging(&options.settings);
         // Getting the checkpoints can take minutes.
@@ -31,7 +24,7 @@ pub async fn run(args: Args) -> Result<()> {
         Server::start(options).await?
     };
     let url = server.url();
-    let next = match args.laya {
+    let next = match laya {
         true => "It answers as laya-serve does".into(),
         false => format!("Open {url}/ui/ in a browser"),
     };

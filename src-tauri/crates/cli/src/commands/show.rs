@@ -4,7 +4,7 @@ use gavel_decision::{Json, ModelName};
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::server::connect::connect;
+use crate::server::connect;
 use crate::terminal::output::{self, Format};
 
 #[derive(clap::Args)]
@@ -44,11 +44,10 @@ pub async fn run(args: Args) -> Result<()> {
         text => output::print_document(text),
     };
     if args.questions {
-        let questions = shown.questions.as_ref();
-        questions.map_or_else(
-            || lacks("questions of its own"),
-            output::print_json_document,
-        )
+        match &shown.questions {
+            Some(questions) => output::print_json_document(questions),
+            None => lacks("questions of its own"),
+        }
     } else if args.license {
         print_part(&shown.license, "licence")
     } else if args.modelfile {
@@ -73,6 +72,7 @@ fn summarize(name: &ModelName, shown: ShowResponse) -> Result<()> {
     let taught = taught.map(|it| format!("{} ({} labels)", it.id, it.labels));
     let license = shown.license.trim().lines().next().unwrap_or_default();
     let check = shown.self_check;
+    let of_check = |say: fn(&SelfCheck) -> String| check.as_ref().map(say).unwrap_or_default();
     output::print_fields([
         ("model", name.to_string()),
         ("description", info(".description")),
@@ -80,11 +80,8 @@ fn summarize(name: &ModelName, shown: ShowResponse) -> Result<()> {
         ("family", shown.details.family),
         ("parameters", shown.details.parameter_size),
         ("precision", shown.details.quantization_level),
-        ("runs", check.as_ref().map(placement).unwrap_or_default()),
-        (
-            "self-check",
-            check.as_ref().map(summary).unwrap_or_default(),
-        ),
+        ("runs", of_check(placement)),
+        ("self-check", of_check(summary)),
         ("context", info(".context_length")),
         ("languages", info(".languages")),
         ("routes", listed(routes)),
@@ -111,7 +108,7 @@ fn summarize(name: &ModelName, shown: ShowResponse) -> Result<()> {
         "TIME",
         "ANSWERS",
     ];
-    output::print_table(header, report.trials.into_iter().map(row).collect())
+    output::print_table(header, report.trials.into_iter().map(row))
 }
 
 fn placement(check: &SelfCheck) -> String {

@@ -3,8 +3,7 @@ use gavel_client::Client;
 use gavel_decision::ModelName;
 
 use crate::error::{Error, Result};
-use crate::server::connect::connect_as_owner;
-use crate::server::job;
+use crate::server::{connect_as_owner, follow_job};
 use crate::sheets::{Labels, Source, finish, prepare, run_request, unknown_labels, with_sheet};
 use crate::terminal::output::{self, Format, safe};
 use crate::terminal::progress::Progress;
@@ -26,13 +25,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let Args {
-        name,
-        from,
-        labels,
-        source,
-        ..
-    } = &args;
+    let (name, from, labels, source) = (&args.name, &args.from, &args.labels, &args.source);
     if source.is_folder() {
         let why = "a model can be taught from a file of texts, but not from a folder of pictures";
         return Err(Error::Input(why.into()));
@@ -84,5 +77,5 @@ async fn follow(client: &Client, job: &str) -> Result<()> {
         true => progress.rows("reading the labelled rows", job.completed, job.total),
         false => progress.step("fitting"),
     };
-    job::follow(client, job, show).await
+    follow_job(client, job, show).await
 }

@@ -36,18 +36,12 @@ impl QuestionSet {
         let is_set = |inner: &&Json| {
             inner.as_object().is_some() && inner.get("type").and_then(Json::as_str).is_none()
         };
-        let text = |key| document.get(key).and_then(Json::as_str).map(Into::into);
-        let set = match document.get("questions").filter(is_set) {
-            Some(questions) => Self {
-                questions: questions.clone(),
-                title: text("title"),
-                description: text("description"),
-            },
-            None => Self {
-                questions: document,
-                title: None,
-                description: None,
-            },
+        let inner = document.get("questions").filter(is_set);
+        let text = |key| Some(inner.and(document.get(key))?.as_str()?.to_owned());
+        let set = Self {
+            questions: inner.unwrap_or(&document).clone(),
+            title: text("title"),
+            description: text("description"),
         };
         parse_questions(&set.questions).map_err(|all| Error::Input(Problem::summary(&all)))?;
         Ok(set)

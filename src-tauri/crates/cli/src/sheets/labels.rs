@@ -20,12 +20,9 @@ pub struct Labels {
 }
 
 fn pair(typed: &str) -> Result<(String, String), &'static str> {
-    match typed
-        .split_once('=')
-        .map(|(id, column)| (id.trim(), column))
-    {
-        Some((id, column)) if !id.is_empty() && !column.trim().is_empty() => {
-            Ok((id.into(), column.into()))
+    match typed.split_once('=') {
+        Some((id, column)) if !id.trim().is_empty() && !column.trim().is_empty() => {
+            Ok((id.trim().into(), column.into()))
         }
         _ => Err("write it as QUESTION=COLUMN, such as intent=Category"),
     }

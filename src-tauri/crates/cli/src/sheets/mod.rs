@@ -4,12 +4,12 @@ mod labels;
 mod pictures;
 mod source;
 
-use gavel_api::{Sheet, SheetRow, SheetRun, SheetRunRequest, Sheets};
+use gavel_api::{Job, Sheet, SheetRun, SheetRunRequest, Sheets};
 use gavel_client::Client;
 use gavel_decision::{Json, ModelName};
 
 use crate::error::{Error, Result};
-use crate::server::job;
+use crate::server::follow_job;
 use crate::terminal::output;
 use crate::terminal::progress::Progress;
 pub use labels::{Labels, unknown_labels};
@@ -98,17 +98,12 @@ pub fn run_request(
 /// Waits for the run, and tells of the rows that failed.
 pub async fn finish(client: &Client, started: &Sheet) -> Result<SheetRun> {
     let mut sheet = client.sheet(&started.id).await?;
-    if let Some(SheetRun {
-        model,
-        job: Some(id),
-        ..
-    }) = &sheet.run
+    if let Some(run) = &sheet.run
+        && let Some(id) = &run.job
     {
-        let (mut progress, step) = (Progress::new(), format!("answering with {model}"));
-        job::follow(client, id, |job| {
-            progress.rows(&step, job.completed, job.total)
-        })
-        .await?;
+        let (mut progress, step) = (Progress::new(), format!("answering with {}", run.model));
+        let show = |job: &Job| progress.rows(&step, job.completed, job.total);
+        follow_job(client, id, show).await?;
         sheet = client.sheet(&started.id).await?;
     }
     if let Some(error) = sheet.error {
@@ -117,16 +112,12 @@ pub async fn finish(client: &Client, started: &Sheet) -> Result<SheetRun> {
     let is_done = |run: &SheetRun| run.answered + run.failed == sheet.rows;
     let run = sheet.run.filter(is_done).ok_or(Error::Cancelled)?;
     let failures = client.failed_rows(&sheet.id, 1).await?;
-    if let Some(SheetRow {
-        index,
-        cells,
-        error: Some(error),
-        ..
-    }) = failures.rows.first()
+    if let Some(row) = failures.rows.first()
+        && let Some(error) = &row.error
     {
-        let first = match cells.first().filter(|_| sheet.pictures) {
+        let first = match row.cells.first().filter(|_| sheet.pictures) {
             Some(file) => output::safe(file),
-            None => format!("row {}", index + 1),
+            None => format!("row {}", row.index + 1),
         };
         let (failed, rows) = (run.failed, sheet.rows);
         let told = format!("{failed} of {rows} rows got no answer; the first is {first}: {error}");

@@ -42,11 +42,8 @@ impl Folder {
             output::note(format!("note: {}", output::safe(left_out)));
         }
         let mut progress = Progress::new();
-        for (row, file) in sources
-            .iter()
-            .filter_map(|&at| self.files.get(at))
-            .enumerate()
-        {
+        let files = sources.iter().filter_map(|&at| self.files.get(at));
+        for (row, file) in files.enumerate() {
             progress.rows("reading the pictures", row as u64, sources.len() as u64);
             // One that cannot be read fails its own row.
             if let Ok(file) = read_picture(&file.path) {

@@ -91,9 +91,8 @@ impl Source {
         let stem: String = output::safe(&stem).chars().take(STEM_CHARS).collect();
         let extension = self.file.extension().map(|it| format!(".{}", it.display()));
         let extension = extension.filter(|_| !self.is_folder()).unwrap_or_default();
-        Ok(format!("{stem} ({:016x}){extension}", hash.digest())
-            .trim()
-            .into())
+        let name = format!("{stem} ({:016x}){extension}", hash.digest());
+        Ok(name.trim().into())
     }
 
     fn folder(&self) -> Result<Folder> {

@@ -39,12 +39,7 @@ pub fn print_json_document(value: &Json) -> Result<()> {
 /// A file's worth of text, which keeps its lines and tabs.
 pub fn print_document(text: &str) -> Result<()> {
     // In the spelling of JSON, which is what such characters in a Modelfile are part of.
-    let safe_line = |line: &str| {
-        line.split('\t')
-            .map(safe_json)
-            .collect::<Vec<_>>()
-            .join("\t")
-    };
+    let safe_line = |line: &str| Vec::from_iter(line.split('\t').map(safe_json)).join("\t");
     text.lines().try_for_each(|line| print(safe_line(line)))
 }
 
@@ -89,26 +84,37 @@ fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
     escaped
 }
 
-pub fn print_table<const N: usize>(header: [&str; N], rows: Vec<[String; N]>) -> Result<()> {
-    let body = rows.iter().map(|row| row.each_ref().map(|cell| safe(cell)));
-    let rows: Vec<_> = [header.map(str::to_owned)]
-        .into_iter()
-        .chain(body)
-        .collect();
+pub fn print_table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Result<()> {
+    let mut all = vec![header.map(str::to_owned).to_vec()];
+    all.extend((rows.into_iter()).map(|row| row.map(|cell| safe(&cell)).to_vec()));
+    align(&all, "   ", |_| false).try_for_each(print)
+}
+
+/// A line for each row, with its cells in columns. Numbers stand to the right.
+pub fn align(
+    rows: &[Vec<String>],
+    gap: &str,
+    is_number: fn(usize) -> bool,
+) -> impl Iterator<Item = String> {
     let widest = |column: usize| {
-        rows.iter()
-            .map(|row| measure_text_width(&row[column]))
-            .max()
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells.map(|cell| measure_text_width(cell)).max()
     };
-    let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or(0));
-    for row in &rows {
-        let cells = row.iter().zip(widths);
-        let cells: Vec<_> = cells
-            .map(|(cell, width)| pad_str(cell, width, Alignment::Left, None))
-            .collect();
-        print(cells.join("   ").trim_end())?;
-    }
-    Ok(())
+    let widths: Vec<_> = (0..).map_while(widest).collect();
+    let pad = move |(column, cell): (usize, &String)| {
+        let side = match is_number(column) {
+            true => Alignment::Right,
+            false => Alignment::Left,
+        };
+        pad_str(cell, widths[column], side, None).into_owned()
+    };
+    rows.iter().map(move |row| {
+        let cells: Vec<_> = row.iter().enumerate().map(&pad).collect();
+        cells.join(gap).trim_end().to_owned()
+    })
 }
 
 /// A label and its value on each line. Those without a value are left out.
@@ -125,4 +131,20 @@ pub fn time_from_now(time: Timestamp) -> HumanDuration {
 
 pub fn short_digest(digest: &str) -> String {
     digest.chars().take(12).collect()
+}
+
+/// For a command that goes on past a step that fails. It ends with the last failure.
+#[derive(Default)]
+pub struct Tally(Option<Error>);
+
+impl Tally {
+    pub fn fail(&mut self, error: Error) {
+        if let Some(earlier) = self.0.replace(error) {
+            self::error(&earlier);
+        }
+    }
+
+    pub fn end(self) -> Result<()> {
+        self.0.map_or(Ok(()), Err)
+    }
 }

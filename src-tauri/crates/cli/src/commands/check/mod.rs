@@ -5,7 +5,7 @@ use gavel_decision::{Json, ModelName};
 use indexmap::IndexMap;
 
 use crate::error::{Error, Result};
-use crate::server::connect::connect_as_owner;
+use crate::server::connect_as_owner;
 use crate::sheets::{Labels, Source, finish, prepare, run_request, unknown_labels, with_sheet};
 use crate::terminal::output::{self, Format, safe};
 
@@ -95,11 +95,9 @@ fn require(check: &SheetCheck, least: f64) -> Result<()> {
             }
         }
     }
-    match below.is_empty() {
-        true => Ok(()),
-        false => Err(Error::FellShort(format!(
-            "accuracy is below {least} for {}",
-            below.join(", ")
-        ))),
+    if below.is_empty() {
+        return Ok(());
     }
+    let why = format!("accuracy is below {least} for {}", below.join(", "));
+    Err(Error::FellShort(why))
 }

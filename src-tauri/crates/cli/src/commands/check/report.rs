@@ -1,10 +1,10 @@
 //! One question's check of one model, as text.
 
-use console::{Alignment, measure_text_width, pad_str, style};
+use console::style;
 use gavel_api::CheckReport;
 use gavel_decision::check::Share;
 
-use crate::terminal::output::{safe, shorten};
+use crate::terminal::output::{align, safe, shorten};
 
 const PLOT_WIDTH: usize = 20;
 const NAME_WIDTH: usize = 24;
@@ -36,10 +36,8 @@ pub fn text(report: &CheckReport, question: &str, model: &str) -> String {
 }
 
 fn name(report: &CheckReport, option: usize) -> String {
-    shorten(
-        report.options.get(option).map_or("", |name| name),
-        NAME_WIDTH,
-    )
+    let name = report.options.get(option).map_or("", |name| name);
+    shorten(name, NAME_WIDTH)
 }
 
 fn figures(report: &CheckReport) -> String {
@@ -60,10 +58,8 @@ fn confusion(report: &CheckReport) -> String {
         return confused_pairs(report);
     }
     let letter = |option: usize| char::from(b'A' + option as u8).to_string();
-    let header = [String::new()].into_iter();
-    let header = header
-        .chain((0..report.options.len()).map(letter))
-        .collect();
+    let letters = (0..report.options.len()).map(letter);
+    let header = [String::new()].into_iter().chain(letters);
     let rows = report.confusion.iter().enumerate().map(|(label, answers)| {
         let name = format!("{} {}", letter(label), name(report, label));
         let counts = answers.iter().map(usize::to_string);
@@ -84,12 +80,8 @@ fn confused_pairs(report: &CheckReport) -> String {
         vec![rows.to_string(), name(report, label), name(report, answer)]
     });
     let title = "Confusion: the commonest mix-ups; --format json has the whole matrix";
-    table(
-        title,
-        header(&["Rows", "Label", "Answer"]),
-        rows,
-        |column| column == 0,
-    )
+    let header = ["Rows", "Label", "Answer"];
+    table(title, header, rows, |column| column == 0)
 }
 
 fn calibration(report: &CheckReport) -> String {
@@ -112,7 +104,7 @@ fn calibration(report: &CheckReport) -> String {
         "Calibration (error {:.2}): a bar is how often it was right, and should end at the |",
         report.calibration_error
     );
-    let header = header(&["Probability", "Rows", "Right", ""]);
+    let header = ["Probability", "Rows", "Right", ""];
     table(&title, header, rows, |column| column > 0)
 }
 
@@ -126,35 +118,20 @@ fn mistakes(report: &CheckReport) -> String {
             shorten(&mistake.text, TEXT_WIDTH),
         ]
     });
-    let header = header(&["Row", "Confidence", "Label", "Answer", "Text"]);
+    let header = ["Row", "Confidence", "Label", "Answer", "Text"];
     let title = "Worst mistakes: row 1 is the first under the header";
     table(title, header, rows, |column| column < 2)
 }
 
-fn header(names: &[&str]) -> Vec<String> {
-    names.iter().map(|&name| name.to_owned()).collect()
-}
-
 fn table(
     title: &str,
-    header: Vec<String>,
+    header: impl IntoIterator<Item: Into<String>>,
     rows: impl Iterator<Item = Vec<String>>,
-    is_number: impl Fn(usize) -> bool,
+    is_number: fn(usize) -> bool,
 ) -> String {
+    let header = header.into_iter().map(Into::into).collect();
     let rows: Vec<_> = [header].into_iter().chain(rows).collect();
-    let pad = |(column, cell): (usize, &String)| {
-        let cells = rows.iter().filter_map(|row| row.get(column));
-        let width = cells.map(|cell| measure_text_width(cell)).max();
-        let side = match is_number(column) {
-            true => Alignment::Right,
-            false => Alignment::Left,
-        };
-        pad_str(cell, width.unwrap_or(0), side, None).into_owned()
-    };
-    let lines = rows.iter().map(|row| {
-        let cells: Vec<_> = row.iter().enumerate().map(pad).collect();
-        format!("\n    {}", cells.join("  ").trim_end())
-    });
+    let lines = align(&rows, "  ", is_number).map(|line| format!("\n    {line}"));
     format!("  {title}{}", lines.collect::<String>())
 }
 

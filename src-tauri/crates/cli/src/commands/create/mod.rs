@@ -7,7 +7,7 @@ use gavel_decision::{Calibration, Json, ModelName, Precision};
 
 use crate::error::{Error, Result};
 use crate::input::text::{QuestionSet, parse_json, read_stdin, read_text};
-use crate::server::connect::connect;
+use crate::server::connect;
 use crate::terminal::output;
 use modelfile::{Content, Located, Modelfile};
 
@@ -38,7 +38,7 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 fn request(model: &ModelName, text: &str, folder: &Path) -> Result<CreateRequest> {
-    let file = Modelfile::parse(text).map_err(|error| Error::Input(error.to_string()))?;
+    let (from, file) = Modelfile::parse(text).map_err(|error| Error::Input(error.to_string()))?;
     let questions = file.questions.map(|content| {
         load(content, folder, |text, name| {
             Ok(QuestionSet::new(parse_json(text, name)?)?.questions)
@@ -57,7 +57,7 @@ fn request(model: &ModelName, text: &str, folder: &Path) -> Result<CreateRequest
     let pin = |precision: Precision| Json::object([("precision", precision.to_string().into())]);
     Ok(CreateRequest {
         model: model.clone(),
-        from: file.from,
+        from,
         questions: questions.transpose()?,
         calibration: calibration.transpose()?,
         parameters: file.precision.map(pin),
@@ -75,13 +75,13 @@ fn load<T>(
 ) -> Result<T> {
     let loaded = match content {
         Content::Inline(text) => interpret(&text, "the value (its lines count from here)"),
-        Content::File(path) => read_text(&resolve(&path, folder))
-            .map_err(|error| {
-                Error::Input(format!(
-                    "{error}; a value is a file's name unless it is JSON or between \"\"\""
-                ))
-            })
-            .and_then(|text| interpret(&text, &path)),
+        Content::File(path) => {
+            let hint = "a value is a file's name unless it is JSON or between \"\"\"";
+            match read_text(&resolve(&path, folder)) {
+                Ok(text) => interpret(&text, &path),
+                Err(error) => Err(Error::Input(format!("{error}; {hint}"))),
+            }
+        }
     };
     loaded.map_err(|error| Error::Input(format!("line {line}: {error}")))
 }

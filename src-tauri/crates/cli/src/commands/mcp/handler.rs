@@ -10,7 +10,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::{pull, resources, tool_list, tools};
+use super::{resources, tool_list, tools};
 use crate::error::{Error, Result};
 
 const INSTRUCTIONS: &str = "Gavel runs decision models on the user's computer. Call `decide` to \
@@ -38,9 +38,8 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tool_list::all(
-            self.reads_files,
-        )))
+        let tools = tool_list::all(self.reads_files);
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -54,7 +53,7 @@ impl ServerHandler for Handler {
                 "decide" => tools::decide(arguments, self.reads_files).await,
                 "list_models" => tools::list_models().await,
                 "show_model" => tools::show_model(arguments).await,
-                "pull_model" => pull::pull_model(arguments, &context).await,
+                "pull_model" => tools::pull_model(arguments, &context).await,
                 _ => {
                     let message = "there is no such tool; `tools/list` names them";
                     return Err(ErrorData::invalid_params(message, None));

@@ -13,10 +13,8 @@ use crate::input::images::{self, Image, Named};
 
 /// Takes `images` and then `image_files` out of the arguments, ready to send.
 pub async fn take(arguments: &mut JsonObject, reads_files: bool) -> Result<Vec<Image>> {
-    let (inline, paths) = (
-        texts(arguments, "images")?,
-        texts(arguments, "image_files")?,
-    );
+    let inline = texts(arguments, "images")?;
+    let paths = texts(arguments, "image_files")?;
     if !paths.is_empty() && !reads_files {
         let message = "`image_files` works only on stdio; send `images` in base64";
         return Err(Error::Input(message.into()));
@@ -38,10 +36,8 @@ pub async fn take(arguments: &mut JsonObject, reads_files: bool) -> Result<Vec<I
 /// What `/v1/systemone` would answer, and the native reply's `images`.
 pub async fn decide(client: &Client, mut request: JsonObject, images: Vec<Image>) -> Result<Value> {
     request.retain(|name, _| ["model", "state", "questions"].contains(&name.as_str()));
-    request.insert(
-        "images".into(),
-        images.iter().map(|image| &*image.base64).collect(),
-    );
+    let files = images.iter().map(|image| &*image.base64);
+    request.insert("images".into(), files.collect());
     let reply = client.relay("/api/decide", &request).await?;
     if reply["state_truncated"] == true {
         let message = "the state is longer than this model reads; shorten it";

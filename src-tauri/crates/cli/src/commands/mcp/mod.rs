@@ -6,7 +6,6 @@
 mod handler;
 mod http;
 mod images;
-mod pull;
 mod resources;
 mod tool_list;
 mod tools;
@@ -35,13 +34,9 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    match args.http {
-        Some(address) => http::serve(&address).await,
-        None => serve_stdio().await,
+    if let Some(address) = args.http {
+        return http::serve(&address).await;
     }
-}
-
-async fn serve_stdio() -> Result<()> {
     if io::stdin().is_terminal() {
         output::note("Waiting for MCP messages. An MCP client should start this command.");
     }

@@ -1,12 +1,12 @@
 //! The models and the presets, as JSON resources.
 
-use gavel_api::{Code, Presets};
+use gavel_api::Code;
 use rmcp::model::{Resource, ResourceContents};
 use serde_json::Value;
 
 use super::tools;
 use crate::error::Result;
-use crate::server::connect::connect;
+use crate::server::connect;
 
 /// The first is listed. Ollaya's clients keep their URIs.
 const SCHEMES: [&str; 2] = ["gavel://", "ollaya://"];
@@ -18,10 +18,8 @@ pub async fn list() -> Result<Vec<Resource>> {
         resource.description = description;
         resource.with_mime_type(MEDIA_TYPE)
     };
-    let Presets { presets } = connect().await?.presets().await?;
-    let presets = presets
-        .into_iter()
-        .map(|preset| resource(&format!("presets/{}", preset.name), preset.description));
+    let presets = connect().await?.presets().await?.presets.into_iter();
+    let presets = presets.map(|it| resource(&format!("presets/{}", it.name), it.description));
     let models = resource("models", Some("The installed models".into()));
     Ok([models].into_iter().chain(presets).collect())
 }
@@ -34,10 +32,8 @@ pub async fn read(uri: &str) -> Result<Option<ResourceContents>> {
         Some(Ok(("presets", name))) => questions_of(name).await?,
         _ => None,
     };
-    Ok(
-        value
-            .map(|value| ResourceContents::text(value.to_string(), uri).with_mime_type(MEDIA_TYPE)),
-    )
+    let contents = value.map(|value| ResourceContents::text(value.to_string(), uri));
+    Ok(contents.map(|contents| contents.with_mime_type(MEDIA_TYPE)))
 }
 
 async fn questions_of(preset: &str) -> Result<Option<Value>> {

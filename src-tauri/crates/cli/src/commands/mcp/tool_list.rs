@@ -53,11 +53,8 @@ pub fn all(reads_files: bool) -> Vec<Tool> {
 }
 
 fn decide_arguments(reads_files: bool) -> Value {
-    let object_or_array = [
-        json!({"type": "object"}),
-        json!({"type": "array", "items": {}}),
-    ];
-    let [any_object, any_array] = &object_or_array;
+    let any_object = json!({"type": "object"});
+    let any_array = json!({"type": "array", "items": {}});
     let mut arguments = json!({
         "state": {
             "description": "What the questions are about: a text, or a JSON object or array.",
@@ -78,7 +75,7 @@ fn decide_arguments(reads_files: bool) -> Value {
                         "description": "choice: {label: description}, or an array of labels. \
                             score: an array of levels, lowest first. \
                             noul: optional {\"true\": description, \"false\": description}.",
-                        "anyOf": object_or_array,
+                        "anyOf": [any_object, any_array],
                     },
                 },
                 "required": ["type"],

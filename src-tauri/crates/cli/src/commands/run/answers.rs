@@ -29,30 +29,21 @@ pub fn lines(decision: &DecideResponse) -> String {
 
 pub fn bars(decision: &DecideResponse, columns: usize) -> String {
     let rows: Vec<Vec<Row>> = decision.answers.values().map(rows).collect();
-    let widest = rows
-        .iter()
-        .flatten()
-        .map(|(label, _)| measure_text_width(label))
-        .max();
-    let room = columns
-        .saturating_sub(BAR_WIDTH + MARGINS)
-        .max(NARROWEST_LABEL);
-    let width = widest.unwrap_or(0).min(room);
-    let blocks = decision
-        .answers
-        .iter()
-        .zip(&rows)
-        .map(|((id, answer), rows)| {
-            let headline = style(safe(&headline(answer))).cyan().bold();
-            let mut lines = vec![format!("{}: {headline}", style(safe(id)).bold())];
-            lines.extend(rows.iter().take(MOST_OPTIONS).map(|row| bar(row, width)));
-            if rows.len() > MOST_OPTIONS {
-                lines.push(format!("  and {} less likely", rows.len() - MOST_OPTIONS));
-            }
-            lines.extend(passage(decision, id).map(|text| format!("  > {}", style(text).dim())));
-            lines.join("\n")
-        });
-    blocks.collect::<Vec<_>>().join("\n\n")
+    let widths = (rows.iter().flatten()).map(|(label, _)| measure_text_width(label));
+    let room = columns.saturating_sub(BAR_WIDTH + MARGINS);
+    let width = widths.max().unwrap_or(0).min(room.max(NARROWEST_LABEL));
+    let mut blocks = Vec::new();
+    for ((id, answer), rows) in decision.answers.iter().zip(&rows) {
+        let headline = style(safe(&headline(answer))).cyan().bold();
+        let mut lines = vec![format!("{}: {headline}", style(safe(id)).bold())];
+        lines.extend(rows.iter().take(MOST_OPTIONS).map(|row| bar(row, width)));
+        if rows.len() > MOST_OPTIONS {
+            lines.push(format!("  and {} less likely", rows.len() - MOST_OPTIONS));
+        }
+        lines.extend(passage(decision, id).map(|text| format!("  > {}", style(text).dim())));
+        blocks.push(lines.join("\n"));
+    }
+    blocks.join("\n\n")
 }
 
 fn passage(decision: &DecideResponse, id: &str) -> Option<String> {
@@ -66,10 +57,7 @@ fn top(answer: &Answer) -> (String, f64) {
             choice,
             probabilities,
             ..
-        } => (
-            choice.clone(),
-            probabilities.get(choice).copied().unwrap_or_default(),
-        ),
+        } => (choice.clone(), *probabilities.get(choice).unwrap_or(&0.0)),
         Answer::Score {
             score,
             legend,
@@ -88,10 +76,8 @@ fn top(answer: &Answer) -> (String, f64) {
 fn headline(answer: &Answer) -> String {
     match answer {
         Answer::Score { score, legend, .. } => {
-            format!(
-                "{score:.2} on a scale of 0 to {}",
-                legend.len().saturating_sub(1)
-            )
+            let highest = legend.len().saturating_sub(1);
+            format!("{score:.2} on a scale of 0 to {highest}")
         }
         _ => top(answer).0,
     }
@@ -126,14 +112,10 @@ fn level_text(level: &Json) -> String {
 
 fn bar((label, probability): &Row, width: usize) -> String {
     let filled = (probability.clamp(0.0, 1.0) * BAR_WIDTH as f64).round() as usize;
+    let label = truncate_str(label, width, "…");
     format!(
         "  {}  {}{} {:5.1}%",
-        pad_str(
-            &truncate_str(label, width, "…"),
-            width,
-            Alignment::Left,
-            None
-        ),
+        pad_str(&label, width, Alignment::Left, None),
         style("█".repeat(filled)).cyan(),
         style("░".repeat(BAR_WIDTH - filled)).dim(),
         probability * 100.0

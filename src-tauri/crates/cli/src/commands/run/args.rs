@@ -1,8 +1,14 @@
+//! What `run` is given, in arguments, files and stdin.
+
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use gavel_decision::{KeepAlive, ModelName};
+use gavel_decision::{Json, KeepAlive, ModelName};
 
 use super::asks::Asks;
+use crate::error::{Error, Result};
+use crate::input::images::{self, Image};
+use crate::input::text::{QuestionSet, parse_json, read_stdin};
 use crate::terminal::output::Format;
 
 #[derive(clap::Args)]
@@ -37,4 +43,58 @@ pub struct Args {
     /// Also print the model, routing, tokens and times, on stderr
     #[arg(long)]
     pub verbose: bool,
+}
+
+/// Where the questions come from.
+pub enum Source {
+    /// The model's own, else the fallback preset.
+    Default,
+    Preset(String),
+    Given(Json),
+}
+
+impl Args {
+    pub fn questions(&self) -> Result<Source> {
+        let set = match (self.asks.questions()?, self.questions.as_deref()) {
+            (Some(asked), _) => QuestionSet::new(asked)?,
+            (None, Some("-" | "@-")) if self.state.is_empty() && self.image.is_empty() => {
+                return Err(Error::Input(
+                    "the questions come from stdin, so give the state as an argument".into(),
+                ));
+            }
+            (None, Some(source)) => QuestionSet::read(source)?,
+            (None, None) => return Ok(self.preset.clone().map_or(Source::Default, Source::Preset)),
+        };
+        Ok(Source::Given(set.questions))
+    }
+
+    pub fn images(&self) -> Result<Vec<Image>> {
+        let files = self.image.iter().map(|path| images::read(path));
+        images::prepare(files.collect::<Result<_>>()?)
+    }
+
+    /// `None` calls for the prompt. Images need no text.
+    pub fn state(&self) -> Result<Option<Json>> {
+        if !self.state.is_empty() {
+            return self.state_of(&self.state.join(" ")).map(Some);
+        }
+        let has_images = !self.image.is_empty();
+        if io::stdin().is_terminal() {
+            return Ok(has_images.then(|| "".into()));
+        }
+        match read_stdin()?.trim() {
+            "" if has_images => Ok(Some("".into())),
+            "" => Err(Error::Input(
+                "there is no text to decide on; give it as an argument or on stdin".into(),
+            )),
+            text => self.state_of(text).map(Some),
+        }
+    }
+
+    pub fn state_of(&self, text: &str) -> Result<Json> {
+        match self.state_json {
+            true => parse_json(text, "the state"),
+            false => Ok(text.into()),
+        }
+    }
 }

@@ -59,10 +59,10 @@ impl Asks {
                 }
             }
         }
-        let numbered = (1..)
-            .zip(asks)
-            .map(|(n, ask)| Ok((format!("q{n}"), ask.into_json(n)?)));
-        let questions: Object = numbered.collect::<Result<_>>()?;
+        let mut questions = Object::new();
+        for (number, ask) in (1..).zip(asks) {
+            questions.insert(format!("q{number}"), ask.into_json(number)?);
+        }
         Ok((!questions.is_empty()).then_some(Json::Object(questions)))
     }
 }

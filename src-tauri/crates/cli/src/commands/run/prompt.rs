@@ -4,8 +4,8 @@ use gavel_decision::{Json, Object};
 use rustyline::error::ReadlineError;
 use rustyline::{Behavior, Config, DefaultEditor};
 
-use super::input::as_state;
-use super::session::{Session, Source};
+use super::args::Source;
+use super::session::Session;
 use crate::commands::preset;
 use crate::error::{Error, Result};
 use crate::input::text::{QuestionSet, first_word};
@@ -114,11 +114,11 @@ async fn obey(session: &mut Session, entry: Entry<'_>) -> Result<()> {
     let source = match entry {
         Entry::Blank | Entry::Bye => return Ok(()),
         Entry::State(text) => {
-            session.decide(&as_state(text, &session.args)?).await?;
+            session.decide(&session.args.state_of(text)?).await?;
             output::note("");
             return Ok(());
         }
-        Entry::Presets => return preset::print_list(session.client()).await,
+        Entry::Presets => return preset::print_list(&session.client).await,
         Entry::Show => return show(session).await,
         Entry::Help => {
             HELP.lines().for_each(output::note);
@@ -151,7 +151,7 @@ async fn show(session: &Session) -> Result<()> {
     announce(session);
     match session.asking() {
         (Some(name), _) => {
-            let preset = session.client().preset(name).await?;
+            let preset = session.client.preset(name).await?;
             preset::print_questions(Some(&preset.questions))
         }
         (None, questions) => preset::print_questions(questions),

@@ -9,26 +9,18 @@ use gavel_decision::Json;
 use serde::de::DeserializeOwned;
 
 use super::answers;
-use super::args::Args;
-
-use crate::commands::pull::pull;
+use super::args::{Args, Source};
+use crate::commands::models::pull;
 use crate::error::{Error, Result};
 use crate::input::images::Image;
+use crate::server::connect;
 use crate::terminal::output::{self, Format};
 
 const FALLBACK_PRESET: &str = "triage";
 
-/// Where the questions come from.
-pub enum Source {
-    /// The model's own, else the fallback preset.
-    Default,
-    Preset(String),
-    Given(Json),
-}
-
 pub struct Session {
     pub args: Args,
-    client: Client,
+    pub client: Client,
     source: Source,
     images: Vec<Image>,
     own_questions: Option<Json>,
@@ -36,15 +28,10 @@ pub struct Session {
 
 impl Session {
     /// Pulls the model if it is not here.
-    pub async fn open(
-        client: Client,
-        args: Args,
-        source: Source,
-        images: Vec<Image>,
-    ) -> Result<Self> {
+    pub async fn open(args: Args, source: Source, images: Vec<Image>) -> Result<Self> {
         let mut session = Self {
             args,
-            client,
+            client: connect().await?,
             source: Source::Default,
             images,
             own_questions: None,
@@ -63,10 +50,6 @@ impl Session {
         }
         self.source = source;
         Ok(())
-    }
-
-    pub fn client(&self) -> &Client {
-        &self.client
     }
 
     /// The preset in use, or else the questions.

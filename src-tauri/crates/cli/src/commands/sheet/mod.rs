@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use gavel_decision::ModelName;
 
 use crate::error::Result;
-use crate::server::connect::connect_as_owner;
+use crate::server::connect_as_owner;
 use crate::sheets::{Source, finish, format_of, prepare, run_request, with_sheet};
 use crate::terminal::output;
 use destination::Destination;
@@ -26,12 +26,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let Args {
-        source,
-        output: path,
-        model,
-        read_all,
-    } = &args;
+    let (source, path, model, read_all) = (&args.source, &args.output, &args.model, args.read_all);
     source.check()?;
     let destination = Destination::new(path, &source.file)?;
     let format = format_of(path)?.extension();
@@ -42,7 +37,7 @@ pub async fn run(args: Args) -> Result<()> {
     let run = with_sheet(client, source, &purpose, async |sheet| {
         let columns = source.columns(sheet, &[])?;
         let mut request = run_request(model.as_ref(), questions, &columns);
-        request.read_all = Some(*read_all);
+        request.read_all = Some(read_all);
         client.run_sheet(&sheet.id, &request).await?;
         let run = finish(client, sheet).await?;
         let download = client.export_sheet(&sheet.id, format, false).await?;
@@ -53,11 +48,9 @@ pub async fn run(args: Args) -> Result<()> {
     if run.cut > 0 && !read_all {
         output::note("note: --read-all reads the whole of a long text");
     }
-    let rows = run.answered + run.failed;
+    let (path, answered, rows) = (path.display(), run.answered, run.answered + run.failed);
     output::note(format!(
-        "Wrote {}, with {} of {rows} rows answered",
-        path.display(),
-        run.answered
+        "Wrote {path}, with {answered} of {rows} rows answered"
     ));
     Ok(())
 }

@@ -6,9 +6,9 @@ use crate::input::text::{first_word, is_inline};
 
 const BLOCK: &str = r#"""""#;
 
-#[derive(Debug, PartialEq)]
+/// What it adds to the model that it starts from.
+#[derive(Debug, Default, PartialEq)]
 pub struct Modelfile {
-    pub from: ModelName,
     pub questions: Option<Located>,
     pub calibration: Option<Located>,
     pub licenses: Vec<Located>,
@@ -67,37 +67,19 @@ struct Statement<'a> {
     is_block: bool,
 }
 
-#[derive(Default)]
-struct Draft {
-    from: Option<ModelName>,
-    questions: Option<Located>,
-    calibration: Option<Located>,
-    licenses: Vec<Located>,
-    description: Option<String>,
-    precision: Option<Precision>,
-}
-
 impl Modelfile {
-    pub fn parse(text: &str) -> Result<Self, ParseError> {
-        let mut draft = Draft::default();
+    /// Returns the model to start from too.
+    pub fn parse(text: &str) -> Result<(ModelName, Self), ParseError> {
+        let (mut from, mut file) = (None, Self::default());
         let mut reader = Reader { text, line: 1 };
         while let Some(statement) = reader.next()? {
             let at = |fault| ParseError::At(statement.line, fault);
-            draft.apply(&statement).map_err(at)?;
+            file.apply(&mut from, &statement).map_err(at)?;
         }
-        Ok(Self {
-            from: draft.from.ok_or(ParseError::NoFrom)?,
-            questions: draft.questions,
-            calibration: draft.calibration,
-            licenses: draft.licenses,
-            description: draft.description,
-            precision: draft.precision,
-        })
+        Ok((from.ok_or(ParseError::NoFrom)?, file))
     }
-}
 
-impl Draft {
-    fn apply(&mut self, statement: &Statement) -> Result<(), Fault> {
+    fn apply(&mut self, from: &mut Option<ModelName>, statement: &Statement) -> Result<(), Fault> {
         const DIRECTIVES: [&str; 6] = [
             "FROM",
             "QUESTIONS",
@@ -113,7 +95,7 @@ impl Draft {
             return Err(Fault::NoValue(name));
         }
         let was_set = match name {
-            "FROM" => self.from.replace(value.parse()?).is_some(),
+            "FROM" => from.replace(value.parse()?).is_some(),
             "QUESTIONS" => self.questions.replace(statement.located()).is_some(),
             "CALIBRATION" => self.calibration.replace(statement.located()).is_some(),
             "DESCRIPTION" => self.description.replace(value.to_owned()).is_some(),
@@ -138,10 +120,9 @@ impl Draft {
 
 impl Statement<'_> {
     fn text(&self) -> &str {
-        if self.is_block {
-            self.value
-        } else {
-            unquote(self.value)
+        match self.is_block {
+            true => self.value,
+            false => unquote(self.value),
         }
     }
 

@@ -27,14 +27,16 @@ LICENSE ~/LICENSE
 DESCRIPTION Sorts "hot" tickets # all of them
 PARAMETER Precision FP32"#;
     let expected = Modelfile {
-        from: "nli:base".parse().unwrap(),
         questions: Some(file(4, "my questions.json")),
         calibration: Some(inline(5, r#"{"temperature": [1.5]}"#)),
         licenses: vec![inline(6, "First\n# not a comment\n"), file(9, "~/LICENSE")],
         description: Some(r#"Sorts "hot" tickets # all of them"#.into()),
         precision: Some(Precision::Fp32),
     };
-    assert_eq!(Modelfile::parse(text), Ok(expected));
+    assert_eq!(
+        Modelfile::parse(text),
+        Ok(("nli:base".parse().unwrap(), expected))
+    );
 }
 
 #[test]
@@ -79,7 +81,7 @@ proptest! {
     fn a_block_is_literal(value in "(FROM b|\"|#|\n| |.){0,20}") {
         prop_assume!(!value.contains(BLOCK) && !value.trim().is_empty());
         let text = format!("DESCRIPTION {BLOCK}{value}{BLOCK}\nFROM a");
-        prop_assert_eq!(Modelfile::parse(&text).unwrap().description, Some(value));
+        prop_assert_eq!(Modelfile::parse(&text).unwrap().1.description, Some(value));
     }
 
     #[test]
@@ -96,8 +98,8 @@ proptest! {
             let name = if loud { name.to_uppercase() } else { name.to_string() };
             format!("{before}{name}{gap}{value}{gap}\n")
         });
-        let parsed = Modelfile::parse(&lines.collect::<String>()).unwrap();
-        prop_assert_eq!(parsed.from.to_string(), "a:b");
+        let (from, parsed) = Modelfile::parse(&lines.collect::<String>()).unwrap();
+        prop_assert_eq!(from.to_string(), "a:b");
         prop_assert_eq!(parsed.description.as_deref(), Some("Two  words"));
         prop_assert_eq!(parsed.precision, Some(Precision::Fp16));
         let questions = parsed.questions.unwrap().content;

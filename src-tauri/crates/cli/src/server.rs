@@ -1,4 +1,4 @@
-//! Finds the server to talk to, and starts one if there is none.
+//! The server that a command talks to: finding or starting it, and following its jobs.
 
 use std::fs::{self, File};
 use std::io;
@@ -7,7 +7,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use gavel_api::VERSION;
+use gavel_api::Open::Known;
+use gavel_api::{Job, JobState, ServerEvent, VERSION};
 use gavel_client::Client;
 use gavel_store::{Host, RunningServer, Settings, default_home, running_server};
 
@@ -134,14 +135,9 @@ async fn start_server(home: &Path) -> Result<RunningServer> {
     }
     let logged = fs::read(&log).unwrap_or_default();
     let logged = String::from_utf8_lossy(logged.get(log_start..).unwrap_or_default());
-    let reason = logged
-        .lines()
-        .rev()
-        .find_map(|line| line.strip_prefix("error: "));
-    Err(cannot(reason.map_or_else(
-        || format!("see {}", log.display()),
-        str::to_owned,
-    )))
+    let reason = (logged.lines().rev()).find_map(|line| line.strip_prefix("error: "));
+    let see_log = format!("see {}", log.display());
+    Err(cannot(reason.map_or(see_log, str::to_owned)))
 }
 
 /// In a process group of its own, so that Ctrl-C in this terminal does not reach it.
@@ -162,4 +158,29 @@ fn spawn_detached(home: &Path, log: &Path) -> io::Result<Child> {
         std::os::windows::process::CommandExt::creation_flags(&mut command, DETACHED_PROCESS);
     }
     command.spawn()
+}
+
+/// Shows each change of a job, until it has ended.
+pub async fn follow_job(client: &Client, id: &str, mut show: impl FnMut(&Job)) -> Result<()> {
+    let mut events = client.events().await?;
+    loop {
+        let job = match events.next().await? {
+            // It comes first and after a gap, and the job may have ended by then.
+            ServerEvent::Ready => {
+                let mut jobs = client.jobs().await?.jobs.into_iter();
+                let gone = "the server no longer lists the job; run the command again";
+                (jobs.find(|job| job.id == id)).ok_or_else(|| Error::Unreachable(gone.into()))?
+            }
+            ServerEvent::Job { job } if job.id == id => *job,
+            _ => continue,
+        };
+        match job.state {
+            Known(JobState::Running) => show(&job),
+            Known(JobState::Succeeded) => return Ok(()),
+            _ => {
+                let failure = job.error.map(gavel_client::Error::Refused);
+                return Err(failure.map_or(Error::Cancelled, Error::from));
+            }
+        }
+    }
 }
