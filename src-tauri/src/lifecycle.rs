@@ -11,10 +11,9 @@ use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
 
 use crate::desktop::clipboard;
 use crate::desktop::notify::Note;
-use crate::quit::quit;
 use crate::server::backend::Backend;
 use crate::tray::{self, Tray, monitor};
-use crate::window;
+use crate::window::{self, quit};
 
 /// At login, the desktop's panel may start after the app.
 const PANEL_START: Duration = Duration::from_secs(10);
@@ -76,10 +75,8 @@ pub fn launched(app: &AppHandle, args: Args) {
         let app = app.clone();
         spawn(async move {
             let tray = app.state::<Tray>();
-            if tokio::time::timeout(PANEL_START, tray.hosted())
-                .await
-                .is_err()
-            {
+            let hosted = tokio::time::timeout(PANEL_START, tray.hosted()).await;
+            if hosted.is_err() {
                 window::bring_forward(&app);
             }
         });

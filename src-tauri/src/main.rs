@@ -8,7 +8,6 @@ mod desktop;
 mod heap;
 mod lifecycle;
 mod page;
-mod quit;
 mod server;
 mod tray;
 mod window;
@@ -21,7 +20,7 @@ use tauri::async_runtime::block_on;
 
 use crate::desktop::shortcut;
 use crate::lifecycle::Args;
-use crate::page::{assets, commands, dropped, given};
+use crate::page::{assets, commands, given};
 use crate::server::backend::Backend;
 use crate::server::headless;
 
@@ -78,7 +77,7 @@ fn run_desktop(args: Args) -> Result<()> {
         .manage(given::Given::default())
         .manage(shortcut::Held::default())
         .manage(tray::Tray::default())
-        .on_window_event(dropped::on_window_event)
+        .on_window_event(given::on_window_event)
         .invoke_handler(tauri::generate_handler![
             commands::check_shortcut,
             commands::connect,

@@ -68,10 +68,17 @@ pub fn reload(app: &AppHandle) {
     }
 }
 
-pub fn close(app: &AppHandle) {
-    if let Some(window) = app.get_webview_window(LABEL) {
-        report("close", window.close());
-    }
+/// Closes the window at once, and exits when the server's running requests have finished.
+pub fn quit(app: &AppHandle) {
+    app.state::<Backend>().begin_quitting();
+    let app = app.clone();
+    tauri::async_runtime::spawn(async move {
+        if let Some(window) = app.get_webview_window(LABEL) {
+            report("close", window.close());
+        }
+        app.state::<Backend>().shut_down().await;
+        app.exit(0);
+    });
 }
 
 /// The app may stay in the tray until the power goes, so this cannot wait for its exit.

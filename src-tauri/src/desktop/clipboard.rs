@@ -100,10 +100,8 @@ fn summary(answer: &Answer) -> Option<String> {
             probabilities,
             ..
         } => {
-            let (key, chance) = probabilities
-                .iter()
-                .rev()
-                .max_by(|a, b| a.1.total_cmp(b.1))?;
+            let levels = probabilities.iter().rev();
+            let (key, chance) = levels.max_by(|a, b| a.1.total_cmp(b.1))?;
             let label = match legend.get(key)? {
                 Json::String(level) => capitalize(level.trim_end_matches('.')),
                 level => serde_json::to_string(level).ok()?,
@@ -112,11 +110,8 @@ fn summary(answer: &Answer) -> Option<String> {
         }
         Answer::Unknown => return None,
     };
-    let doubt = if confidence < SURE_FROM {
-        ", not sure"
-    } else {
-        ""
-    };
+    let is_unsure = confidence < SURE_FROM;
+    let doubt = if is_unsure { ", not sure" } else { "" };
     // Rounding must not claim certainty.
     let percent = (100.0 * chance).min(99.0);
     Some(format!("{} ({percent:.0}%{doubt})", line(&label)))

@@ -16,10 +16,8 @@ pub struct Note {
 
 impl Note {
     pub fn new(title: impl Into<String>, body: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            body: body.into(),
-        }
+        let (title, body) = (title.into(), body.into());
+        Self { title, body }
     }
 
     pub fn failure(title: &str, cause: impl Into<anyhow::Error>) -> Self {
@@ -29,9 +27,8 @@ impl Note {
     pub fn show(self) {
         // Showing one waits for the desktop's reply.
         tauri::async_runtime::spawn_blocking(move || {
-            let body = self
-                .body
-                .replace(|c: char| c.is_control() && c != '\n', " ");
+            let is_unfit = |c: char| c.is_control() && c != '\n';
+            let body = self.body.replace(is_unfit, " ");
             let mut notification = Notification::new();
             notification.appname("Gavel").summary(&line(&self.title));
             fill(&mut notification, &body);

@@ -91,11 +91,8 @@ pub async fn save_sheet(
     format: String,
     labels: bool,
 ) -> Result<bool> {
-    let is_word = |text: &str| {
-        text.chars()
-            .all(|it| it.is_ascii_alphanumeric() || it == '-')
-    };
-    if !is_word(&id) || !is_word(&format) {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || it == '-';
+    if !id.chars().chain(format.chars()).all(is_plain) {
         return Err(anyhow!("there is no such sheet or format").into());
     }
     let Some(path) = ask_where(&window, &name).await? else {
@@ -212,7 +209,7 @@ pub async fn check_shortcut(app: AppHandle, shortcut: String) -> Result<()> {
 
 #[command]
 pub fn quit(app: AppHandle) {
-    crate::quit::quit(&app);
+    crate::window::quit(&app);
 }
 
 #[expect(

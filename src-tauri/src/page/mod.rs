@@ -2,5 +2,4 @@
 
 pub mod assets;
 pub mod commands;
-pub mod dropped;
 pub mod given;

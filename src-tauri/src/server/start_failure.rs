@@ -77,10 +77,8 @@ impl From<StartError> for StartFailure {
 
 pub fn use_port(port: u16) -> Result<(), StartError> {
     let mut settings = settings()?;
-    let host = Host {
-        port,
-        ..settings.host.clone()
-    };
+    let mut host = settings.host.clone();
+    host.port = port;
     Ok(settings.update([("host", json!(host.to_string()))])?)
 }
 

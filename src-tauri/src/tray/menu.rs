@@ -1,20 +1,18 @@
 //! The tray's menu, and what its items do.
 
 use anyhow::{Context, Result};
-use gavel_api::{DecideRequest, SettingsChange};
+use gavel_api::{DecideRequest, PresetSummary, SettingsChange};
 use gavel_client::Client;
 use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuItem, Submenu};
 use tauri::{AppHandle, Manager, Wry};
 use tauri_plugin_clipboard_manager::ClipboardExt;
 
-use super::state::update;
-use super::status::{Look, Server, Status};
+use super::status::{Look, Server, Status, update};
 use crate::desktop::clipboard;
 use crate::desktop::notify::Note;
 use crate::desktop::text::{menu_label, preset_title};
-use crate::quit::quit;
 use crate::server::backend::Backend;
-use crate::window;
+use crate::window::{self, quit};
 
 const OPEN: &str = "open";
 const DECIDE: &str = "decide";
@@ -56,17 +54,12 @@ impl Content {
         let (look, headline) = status.summary();
         let is_running = matches!(status.server, Server::At(_));
         let loaded = status.loaded.iter().filter(|_| is_running);
+        let titled =
+            |it: &PresetSummary| (it.name.clone(), preset_title(&it.name, it.title.as_deref()));
         let content = Self {
             headline,
             is_running,
-            presets: (status.presets.iter())
-                .map(|preset| {
-                    (
-                        preset.name.clone(),
-                        preset_title(&preset.name, preset.title.as_deref()),
-                    )
-                })
-                .collect(),
+            presets: status.presets.iter().map(titled).collect(),
             chosen: status.settings.clipboard_preset.clone(),
             choices_made: status.choices_made,
             loaded: loaded.map(|model| model.name.clone()).collect(),

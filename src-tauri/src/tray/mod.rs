@@ -2,7 +2,6 @@
 
 mod menu;
 pub mod monitor;
-mod state;
 mod status;
 
 use tauri::image::Image;
@@ -11,8 +10,8 @@ use tauri::{AppHandle, Manager, include_image};
 use tokio::sync::watch;
 
 use menu::{Content, TrayMenu};
-pub use state::{Tray, update};
 use status::{Look, Status};
+pub use status::{Tray, update};
 
 pub fn create(app: &AppHandle) -> tauri::Result<()> {
     let tray = app.state::<Tray>();

@@ -6,8 +6,7 @@ use gavel_api::{Job, JobState, ServerEvent};
 use gavel_client::{Client, Error};
 use tauri::{AppHandle, Manager};
 
-use super::state::update;
-use super::status::{Server, ending};
+use super::status::{Server, ending, update};
 use crate::desktop::shortcut;
 use crate::server::backend::{Backend, Connection};
 use crate::window;
@@ -76,20 +75,27 @@ impl Follower {
                 Err(Error::CutShort) => return Ok(()),
                 Err(_unreadable) => continue,
             };
-            match event {
-                ServerEvent::Ready => {
-                    self.read_settings(&client).await?;
-                    self.read_presets(&client).await?;
-                    self.read_loaded(&client).await?;
-                    self.read_jobs(&client).await?;
-                    let server = Server::At(connection.address.clone());
-                    update(&self.app, |status| status.server = server);
-                }
-                ServerEvent::Job { job } if self.is_news(&job) => self.read_jobs(&client).await?,
-                ServerEvent::Loaded => self.read_loaded(&client).await?,
-                ServerEvent::Presets => self.read_presets(&client).await?,
-                ServerEvent::Settings => self.read_settings(&client).await?,
-                _ => {}
+            // It comes first and after a gap, when anything may have changed.
+            let is_ready = matches!(event, ServerEvent::Ready);
+            if is_ready || matches!(event, ServerEvent::Settings) {
+                let settings = client.settings().await?;
+                shortcut::hold(&self.app, settings.shortcut.clone());
+                update(&self.app, |status| status.settings = settings);
+            }
+            if is_ready || matches!(event, ServerEvent::Presets) {
+                let presets = client.presets().await?.presets;
+                update(&self.app, |status| status.presets = presets);
+            }
+            if is_ready || matches!(event, ServerEvent::Loaded) {
+                let models = client.loaded_models().await?.models;
+                update(&self.app, |status| status.loaded = models);
+            }
+            if is_ready || matches!(&event, ServerEvent::Job { job } if self.is_news(job)) {
+                self.read_jobs(&client).await?;
+            }
+            if is_ready {
+                let server = Server::At(connection.address.clone());
+                update(&self.app, |status| status.server = server);
             }
         }
     }
@@ -98,25 +104,6 @@ impl Follower {
     fn is_news(&self, job: &Job) -> bool {
         let mut known = self.jobs.iter().flatten();
         !known.any(|known| known.id == job.id && known.state == job.state)
-    }
-
-    async fn read_settings(&self, client: &Client) -> Result<(), Error> {
-        let settings = client.settings().await?;
-        shortcut::hold(&self.app, settings.shortcut.clone());
-        update(&self.app, |status| status.settings = settings);
-        Ok(())
-    }
-
-    async fn read_presets(&self, client: &Client) -> Result<(), Error> {
-        let presets = client.presets().await?.presets;
-        update(&self.app, |status| status.presets = presets);
-        Ok(())
-    }
-
-    async fn read_loaded(&self, client: &Client) -> Result<(), Error> {
-        let models = client.loaded_models().await?.models;
-        update(&self.app, |status| status.loaded = models);
-        Ok(())
     }
 
     async fn read_jobs(&mut self, client: &Client) -> Result<(), Error> {

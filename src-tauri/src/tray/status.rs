@@ -2,9 +2,38 @@
 
 use gavel_api::Open::{self, Known};
 use gavel_api::{Job, JobKind, JobState, LoadedModel, PresetSummary, Settings};
+use tauri::{AppHandle, Manager};
+use tokio::sync::watch;
 
 use crate::desktop::notify::Note;
 use crate::desktop::text::capitalize;
+
+/// What the tray shows, which any part of the app may change or watch.
+#[derive(Default)]
+pub struct Tray {
+    status: watch::Sender<Status>,
+    /// Whether the desktop has a place for the icon.
+    pub(super) has_host: watch::Sender<bool>,
+}
+
+impl Tray {
+    pub fn is_hosted(&self) -> bool {
+        *self.has_host.borrow()
+    }
+
+    pub async fn hosted(&self) {
+        // It cannot close, since the sender is ours.
+        _ = self.has_host.subscribe().wait_for(|&is| is).await;
+    }
+
+    pub fn changes(&self) -> watch::Receiver<Status> {
+        self.status.subscribe()
+    }
+}
+
+pub fn update(app: &AppHandle, change: impl FnOnce(&mut Status)) {
+    app.state::<Tray>().status.send_modify(change);
+}
 
 #[derive(Default)]
 pub struct Status {
@@ -48,6 +77,7 @@ impl Status {
             Server::Down => return (Look::Error, "Gavel is not running".into()),
             Server::At(address) => address,
         };
+        let doing = |job| format!("{}…", phrases(job)[0]);
         let pull = self.running.iter().find(|job| job.kind == JobKind::Pull);
         if self.settings.models_missing {
             (Look::Error, "The models folder is missing".into())
@@ -64,11 +94,6 @@ impl Status {
             (look, format!("Running at {address}"))
         }
     }
-}
-
-fn doing(job: &Job) -> String {
-    let [doing, _, _] = phrases(job);
-    format!("{doing}…")
 }
 
 /// `None` while it runs, or if the user cancelled it.
