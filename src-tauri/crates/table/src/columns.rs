@@ -19,9 +19,8 @@ const TEXT_NAMES: [&str; 9] = [
 
 /// A name without its case, and without the spaces, `_` and `-` between its words.
 fn plain(name: &str) -> String {
-    let kept = name
-        .chars()
-        .filter(|&c| !c.is_whitespace() && c != '_' && c != '-');
+    let is_kept = |&c: &char| !c.is_whitespace() && c != '_' && c != '-';
+    let kept = name.chars().filter(is_kept);
     kept.flat_map(char::to_lowercase).collect()
 }
 
@@ -62,11 +61,8 @@ pub fn suggest_text_column(columns: &[String], first_rows: &[Vec<Cell>]) -> Opti
         });
         let letters = prose.flat_map(str::chars).filter(|c| c.is_alphabetic());
         let bytes: usize = letters.map(char::len_utf8).sum();
-        if TEXT_NAMES.contains(&plain(&columns[at]).as_str()) {
-            bytes * 2
-        } else {
-            bytes
-        }
+        let is_usual = TEXT_NAMES.contains(&plain(&columns[at]).as_str());
+        if is_usual { bytes * 2 } else { bytes }
     };
     let scores = (0..columns.len()).rev().map(|at| (score(at), at));
     let (best, at) = scores.max_by_key(|&(score, _)| score)?;

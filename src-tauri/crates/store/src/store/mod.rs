@@ -113,7 +113,7 @@ impl Store {
         store.tidy_blobs()?;
         store.tidy_prepared()?;
         store.tidy_sheets()?;
-        store.trash().drop_expired()?;
+        store.tidy_trash()?;
         store.tidy_examples()?;
         Ok(store)
     }
@@ -141,22 +141,13 @@ impl Store {
         let old = std::mem::replace(&mut *disk::lock(&self.0.models), folder);
         // The next start does both again.
         let noted = disk::write_json(&self.home().join(HOME_MARKER), &marker);
-        if let Err(error) = noted.and_then(|()| self.tidy_blobs()) {
-            tracing::warn!("{error}");
-        }
+        disk::or_warn(noted.and_then(|()| self.tidy_blobs()));
         old
     }
 
     /// Where the inference library is unpacked. It may not exist yet.
     pub fn runtime_dir(&self) -> PathBuf {
         self.0.home.join("runtime")
-    }
-
-    /// Why each manifest or preset that the lists leave out cannot be read.
-    pub fn damaged_files(&self) -> Vec<StoreError> {
-        let mut damaged = self.damaged_manifests();
-        damaged.extend(self.damaged_presets());
-        damaged
     }
 }
 

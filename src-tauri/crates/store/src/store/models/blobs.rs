@@ -35,17 +35,11 @@ pub struct BlobHold {
 
 impl BlobHold {
     pub(crate) fn new(store: &Store) -> Self {
-        Self {
-            store: store.clone(),
-            hashes: Vec::new(),
-        }
+        let (store, hashes) = (store.clone(), Vec::new());
+        Self { store, hashes }
     }
 
-    pub(crate) fn add(&mut self, blob: &Blob) {
-        self.add_hash(blob.sha256.clone());
-    }
-
-    fn add_hash(&mut self, hash: String) {
+    pub(crate) fn add(&mut self, hash: String) {
         let mut blob_use = disk::lock(&self.store.0.blob_use);
         *blob_use.holds.entry(hash.clone()).or_default() += 1;
         self.hashes.push(hash);
@@ -88,7 +82,7 @@ impl Store {
     /// Keeps a model's files while it loads or is copied.
     pub fn hold(&self, manifest: &Manifest) -> BlobHold {
         let mut hold = BlobHold::new(self);
-        manifest.hashes().for_each(|hash| hold.add_hash(hash));
+        manifest.hashes().for_each(|hash| hold.add(hash));
         hold
     }
 
@@ -150,10 +144,8 @@ impl Store {
             disk::create_dir(&dir)?;
         }
         let ours = |dir: PathBuf, prefix: &str| -> Result<Vec<(String, PathBuf)>> {
-            let files = disk::list(&dir, 0)?.into_iter();
-            Ok(files
-                .filter_map(|(name, path)| Some((name.strip_prefix(prefix)?.to_owned(), path)))
-                .collect())
+            let rest = |(name, path): (String, _)| Some((name.strip_prefix(prefix)?.into(), path));
+            Ok(disk::list(&dir, 0)?.into_iter().filter_map(rest).collect())
         };
         for (_, path) in ours(self.staging_dir(), STAGED_PREFIX)? {
             disk::remove_or_warn(&path);
