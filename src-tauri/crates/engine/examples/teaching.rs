@@ -12,8 +12,7 @@ use gavel_decision::check::Graded;
 use gavel_decision::learn::{Features, Labelled, Quality, learn};
 use gavel_decision::{Precision, Questions};
 use gavel_engine::{
-    Backend, Compute, ENGINE_VERSION, LAYOUT_VERSION, LoadOptions, Placement, PlanOptions, Runtime,
-    files_in,
+    Backend, Compute, ENGINE_VERSION, LAYOUT_VERSION, LoadOptions, PlanOptions, Runtime, files_in,
 };
 use labelled::{Input, Result, Task};
 use serde_json::json;
@@ -42,23 +41,16 @@ fn main() -> Result<()> {
     let path = PathBuf::from(env::args_os().nth(1).ok_or("usage: teaching FILE")?);
     let input = Input::read(&path)?;
     let scratch = tempfile::tempdir()?;
-    let options = LoadOptions {
-        placement: Placement {
-            compute: Compute::Cpu(Precision::Int8.into()),
-            threads: Some(1),
-        },
-        ..LoadOptions::default()
-    };
+    let mut options = LoadOptions::from(Compute::Cpu(Precision::Int8.into()));
+    options.placement.threads = Some(1);
     let files = files_in(&input.checkpoint)?;
     let mut model = gavel_engine::load(&Runtime::init(scratch.path())?, &files, &options)?;
     let folder = path.with_file_name("features");
-    let cached = |task| {
-        Ok((
-            task,
-            features(&mut *model, task, &input.checkpoint, &folder)?,
-        ))
-    };
-    let tasks: Vec<_> = input.tasks.iter().map(cached).collect::<Result<_>>()?;
+    let mut tasks = Vec::new();
+    for task in &input.tasks {
+        let features = features(&mut *model, task, &input.checkpoint, &folder)?;
+        tasks.push((task, features));
+    }
 
     let mut missed = Vec::new();
     println!("Accuracy (calibration error) on the rows not drawn; means of {DRAWS} draws.");
@@ -85,10 +77,8 @@ fn main() -> Result<()> {
         }
     }
     for (task, features) in &tasks {
-        let (kept, slowdown) = (
-            fooled(task, features),
-            slowdown(&mut *model, task, features)?,
-        );
+        let kept = fooled(task, features);
+        let slowdown = slowdown(&mut *model, task, features)?;
         println!(
             "{}: {kept} heads kept of {} on shuffled labels; a head takes {slowdown:.3} times as long",
             task.name,
@@ -227,10 +217,8 @@ fn read(
         .plan(&text.into(), questions, &PlanOptions::default())?;
     plan.ask_for_state_vectors(&[with_vector], model.info().layers);
     let outputs = model.run(plan.rows())?;
-    let (logits, vectors) = (
-        &plan.read(&outputs)[0].logits,
-        plan.questions()[0].state_vectors(&outputs),
-    );
+    let logits = &plan.read(&outputs)[0].logits;
+    let vectors = plan.questions()[0].state_vectors(&outputs);
     let temperature = (model.info().calibration).temperature(questions[0].kind(), logits.len());
     Ok(Features::new(String::new(), logits, temperature, &vectors))
 }

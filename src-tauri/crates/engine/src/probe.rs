@@ -53,7 +53,8 @@ impl Probe {
         let requests = requests.as_array().into_iter().flatten();
         Self {
             requests: requests.filter_map(plan).collect(),
-            calibration: (options.calibration.clone()).unwrap_or_else(|| planner.calibration()),
+            calibration: (options.calibration.clone())
+                .unwrap_or_else(|| planner.layout.calibration()),
         }
     }
 

@@ -9,6 +9,7 @@ use std::{
 use crate::{
     isa::has_tile_kernel,
     tile::{COLUMNS, ROWS, Tile, Word},
+    vector::Aligned,
 };
 
 /// Words along the shared axis, few enough that both operands stay in a first-level cache.
@@ -34,12 +35,10 @@ pub fn int8_peak(threads: usize) -> Option<f64> {
 
 /// Returns the number of tiles.
 fn multiply_until(end: Instant) -> usize {
-    /// As packed weights are, so that no vector straddles two cache lines.
-    #[repr(align(64))]
-    struct Aligned([u32; DEPTH * COLUMNS]);
+    // Aligned as packed weights are, so that no vector straddles two cache lines.
 
     // Varied bits, as a CPU may clock higher on zeros.
-    let words = Aligned(std::array::from_fn(|at| {
+    let words: Aligned<[u32; DEPTH * COLUMNS]> = Aligned(std::array::from_fn(|at| {
         (at as u32).wrapping_mul(0x9e37_79b9)
     }));
     let tile = Tile {

@@ -70,14 +70,30 @@ pub(super) const DISTILBERT: Variant = Variant {
     head: ("pre_classifier", Activation::Relu, "classifier"),
 };
 
-struct Bert {
-    variant: Variant,
-    size: Dimensions,
+/// What DeBERTa has in common with BERT.
+pub(super) fn deberta(pooler_activation: Activation) -> Variant {
+    Variant {
+        name: "deberta-v2",
+        prefix: "deberta",
+        query_key_value: [
+            "attention.self.query_proj",
+            "attention.self.key_proj",
+            "attention.self.value_proj",
+        ],
+        head: ("pooler.dense", pooler_activation, "classifier"),
+        ..BERT
+    }
+}
+
+pub(super) struct Bert {
+    pub variant: Variant,
+    pub size: Dimensions,
+    pub has_positions: bool,
     /// The padding token's id, if positions skip it.
-    padding: Option<usize>,
-    token_types: usize,
-    epsilon: f32,
-    activation: Activation,
+    pub padding: Option<usize>,
+    pub token_types: usize,
+    pub epsilon: f32,
+    pub activation: Activation,
 }
 
 impl Variant {
@@ -115,6 +131,7 @@ impl Variant {
         Ok(Box::new(Bert {
             variant: self,
             size,
+            has_positions: true,
             padding,
             token_types,
             epsilon,
@@ -124,7 +141,7 @@ impl Variant {
 }
 
 impl Bert {
-    fn embed(&self, graph: &mut Graph, weights: &Weights) -> Result<Floats> {
+    pub fn embed(&self, graph: &mut Graph, weights: &Weights) -> Result<Floats> {
         let size = &self.size;
         let table = |name, rows| weights.at(name).tensor("weight", &[rows, size.width]);
         let mut x = graph.embed(table("word_embeddings", size.vocabulary)?);
@@ -136,24 +153,31 @@ impl Bert {
             Some(id) => (id + 1, IndexFeed::PositionsAfter(id)),
             None => (0, IndexFeed::Positions),
         };
-        x = graph.add_rows_of(
-            &x,
-            &table("position_embeddings", unused + size.positions)?,
-            feed,
-        );
+        if self.has_positions {
+            let positions = table("position_embeddings", unused + size.positions)?;
+            x = graph.add_rows_of(&x, &positions, feed);
+        }
         self.norm(graph, &x, &weights.at("LayerNorm"))
     }
 
-    fn norm(&self, graph: &mut Graph, x: &Floats, weights: &Weights) -> Result<Floats> {
+    pub fn norm(&self, graph: &mut Graph, x: &Floats, weights: &Weights) -> Result<Floats> {
         Ok(graph.layer_norm(x, &Norm::new(weights, x.width, true, self.epsilon)?))
     }
 
-    fn layer(
+    /// Each token's query, key and value, side by side.
+    pub fn project(&self, graph: &mut Graph, x: &Floats, layer: &Weights) -> Result<Floats> {
+        let dense = |name| Linear::new(&layer.at(name), &[x.width; 2], true);
+        let [query, key, value] = self.variant.query_key_value.map(dense);
+        Ok(graph.linear(x, &Linear::fuse(&[query?, key?, value?])))
+    }
+
+    /// The rest of a layer, given what [`Self::project`] made of `x`.
+    pub fn layer(
         &self,
         graph: &mut Graph,
-        x: &Floats,
+        [x, qkv]: [&Floats; 2],
         layer: &Weights,
-        queries: Tokens,
+        attention: &Attention,
     ) -> Result<Floats> {
         let (names, size) = (&self.variant, &self.size);
         let dense = |name, shape: [usize; 2]| Linear::new(&layer.at(name), &shape, true);
@@ -161,23 +185,28 @@ impl Bert {
             let sum = graph.add_linear(x, branch, &dense(product, [x.width, branch.width])?);
             self.norm(graph, &sum, &layer.at(norm))
         };
-        let [query, key, value] = names
-            .query_key_value
-            .map(|name| dense(name, [size.width; 2]));
-        let qkv = graph.linear(x, &Linear::fuse(&[query?, key?, value?]));
-        let attention = Attention {
-            heads: size.heads,
-            scale: (size.head_width() as f32).sqrt().recip(),
-            queries,
-            ..Attention::default()
-        };
-        let attended = graph.attention(&qkv, &attention);
-        let x = graph.keep(x, queries);
+        let attended = graph.attention(qkv, attention);
+        let x = graph.keep(x, attention.queries);
         let x = merge(graph, &x, &attended, names.attention_output)?;
 
         let up = dense(names.intermediate, [size.feed_forward, size.width])?;
         let inner = graph.activated_linear(&x, &up, self.activation);
         merge(graph, &x, &inner, names.output)
+    }
+
+    /// From each row's `first` token to the logits of `count` classes.
+    pub fn head(
+        &self,
+        graph: &mut Graph,
+        first: &Floats,
+        weights: &Weights,
+        count: usize,
+    ) -> Result<Floats> {
+        let (pooler, activation, classifier) = self.variant.head;
+        let dense = |name, outputs| Linear::new(&weights.at(name), &[outputs, first.width], true);
+        let x = graph.exact_linear(first, &dense(pooler, first.width)?);
+        let x = graph.activate(&x, activation);
+        Ok(graph.exact_linear(&x, &dense(classifier, count)?))
     }
 }
 
@@ -200,22 +229,19 @@ impl Architecture for Bert {
         let mut x = self.embed(graph, &weights.at("embeddings"))?;
         for index in 0..self.size.layers {
             graph.offer_state_vector(&x);
-            x = self.layer(
-                graph,
-                &x,
-                &layers.at(index),
-                self.size.outputs_of(index, keep),
-            )?;
+            let layer = layers.at(index);
+            let qkv = self.project(graph, &x, &layer)?;
+            let attention = Attention {
+                queries: self.size.outputs_of(index, keep),
+                ..Attention::new(self.size.heads, x.width)
+            };
+            x = self.layer(graph, [&x, &qkv], &layer, &attention)?;
         }
         Ok(x)
     }
 
     fn classify(&self, graph: &mut Graph, weights: &Weights, classes: usize) -> Result<Floats> {
-        let ((pooler, activation, classifier), width) = (self.variant.head, self.size.width);
-        let dense = |name, outputs| Linear::new(&weights.at(name), &[outputs, width], true);
         let first = self.encode(graph, &weights.at(self.prefix()), Tokens::Picked)?;
-        let x = graph.exact_linear(&first, &dense(pooler, width)?);
-        let x = graph.activate(&x, activation);
-        Ok(graph.exact_linear(&x, &dense(classifier, classes)?))
+        self.head(graph, &first, weights, classes)
     }
 }

@@ -1,9 +1,12 @@
-//! DeBERTa-v2 and v3: post-norm layers whose attention also scores content against distance.
+//! DeBERTa-v2 and v3: BERT's layers, whose attention also scores content against distance.
 
 use gavel_kernels::matrix::transpose;
 use serde::Deserialize;
 
-use super::{Architecture, Dimensions, EPSILONS, POSITIONS, SIZE_KEYS};
+use super::{
+    Architecture, Dimensions, EPSILONS, POSITIONS, SIZE_KEYS,
+    bert::{self, Bert},
+};
 use crate::{
     checkpoint::{Config, Weights},
     error::Result,
@@ -13,11 +16,7 @@ use crate::{
 };
 
 pub(super) struct Deberta {
-    size: Dimensions,
-    epsilon: f32,
-    activation: Activation,
-    pooler_activation: Activation,
-    has_absolute_positions: bool,
+    bert: Bert,
     /// Whether content is scored against position keys, and against position queries.
     position_terms: [bool; 2],
     distances: Option<Distances>,
@@ -32,7 +31,8 @@ struct Distances {
     /// If far distances share rows, the one that reaches the last row.
     logarithmic_up_to: Option<usize>,
     is_normalised: bool,
-    shares_projections: bool,
+    /// Of the projections' names. Empty if they are those of the content.
+    projection_prefix: &'static str,
 }
 
 /// Configs write a set of names in either form.
@@ -66,11 +66,12 @@ impl Distances {
                 config.invalid("position_buckets", "there are more than the distances need")
             );
         }
+        let shares_projections = || config.get_or("share_att_key", false);
         Ok(Self {
             span: buckets.unwrap_or(farthest),
             logarithmic_up_to: buckets.map(|_| farthest),
             is_normalised: lists(config, "norm_rel_ebd", "layer_norm")?,
-            shares_projections: config.get_or("share_att_key", false)?,
+            projection_prefix: if shares_projections()? { "" } else { "pos_" },
         })
     }
 
@@ -102,11 +103,8 @@ impl Deberta {
         for (key, usual) in fixed {
             let value = config.get_or(key, usual)?;
             if value != usual {
-                return Err(config.unsupported(
-                    key,
-                    value,
-                    &format!("this model only with {usual}"),
-                ));
+                let supported = format!("this model only with {usual}");
+                return Err(config.unsupported(key, value, &supported));
             }
         }
         let convolution = match config.count_or("conv_kernel_size", 0, 0..=15)? {
@@ -117,11 +115,17 @@ impl Deberta {
             odd => Some((odd, config.activation_or("conv_act", Activation::Tanh)?)),
         };
         let is_relative = config.get_or("relative_attention", false)?;
-        Ok(Self {
+        let bert = Bert {
             epsilon: config.number_or("layer_norm_eps", 1e-7, EPSILONS)?,
             activation: config.activation_or("hidden_act", Activation::Gelu)?,
-            pooler_activation: config.activation_or("pooler_hidden_act", Activation::Gelu)?,
-            has_absolute_positions: config.get_or("position_biased_input", true)?,
+            variant: bert::deberta(config.activation_or("pooler_hidden_act", Activation::Gelu)?),
+            has_positions: config.get_or("position_biased_input", true)?,
+            size,
+            padding: None,
+            token_types: 0,
+        };
+        Ok(Self {
+            bert,
             position_terms: [
                 lists(config, "pos_att_type", "c2p")?,
                 lists(config, "pos_att_type", "p2c")?,
@@ -130,36 +134,7 @@ impl Deberta {
                 .then(|| Distances::new(config, size.positions))
                 .transpose()?,
             convolution,
-            size,
         })
-    }
-
-    fn norm(&self, weights: &Weights) -> Result<Norm> {
-        Norm::new(
-            &weights.at("LayerNorm"),
-            self.size.width,
-            true,
-            self.epsilon,
-        )
-    }
-
-    fn square(&self, weights: &Weights) -> Result<Linear> {
-        Linear::new(weights, &[self.size.width, self.size.width], true)
-    }
-
-    fn embed(&self, graph: &mut Graph, weights: &Weights) -> Result<Floats> {
-        let Dimensions {
-            width,
-            vocabulary,
-            positions,
-            ..
-        } = self.size;
-        let mut x = graph.embed(weights.tensor("word_embeddings.weight", &[vocabulary, width])?);
-        if self.has_absolute_positions {
-            let table = weights.tensor("position_embeddings.weight", &[positions, width])?;
-            x = graph.add_rows_of(&x, &table, IndexFeed::Positions);
-        }
-        Ok(graph.layer_norm(&x, &self.norm(weights)?))
     }
 
     /// A layer's projections of the relative embeddings. They depend on no input, so they are
@@ -171,19 +146,14 @@ impl Deberta {
         encoder: &Weights,
         attention: &Weights,
     ) -> Result<RelativePositions> {
-        let shape = [2 * distances.span, self.size.width];
+        let (size, epsilon) = (self.bert.size, self.bert.epsilon);
+        let shape = [2 * distances.span, size.width];
         let mut project = |name: &str| -> Result<Floats> {
             let table = encoder.tensor("rel_embeddings.weight", &shape)?;
-            let norm = distances
-                .is_normalised
-                .then(|| self.norm(encoder))
-                .transpose()?;
-            let prefix = if distances.shares_projections {
-                ""
-            } else {
-                "pos_"
-            };
-            let projection = self.square(&attention.at(format!("{prefix}{name}")))?;
+            let norm = || Norm::new(&encoder.at("LayerNorm"), size.width, true, epsilon);
+            let norm = distances.is_normalised.then(norm).transpose()?;
+            let own = attention.at(format!("{}{name}", distances.projection_prefix));
+            let projection = Linear::new(&own, &[size.width; 2], true)?;
             Ok(graph.computed(&[shape[1], shape[0]], move || {
                 let mut rows = table.read()?;
                 if let Some(norm) = norm {
@@ -195,7 +165,7 @@ impl Deberta {
         let [uses_keys, uses_queries] = self.position_terms;
         let keys = uses_keys.then(|| project("key_proj")).transpose()?;
         let queries = uses_queries.then(|| project("query_proj")).transpose()?;
-        let farthest = self.size.positions as i64 - 1;
+        let farthest = size.positions as i64 - 1;
         let rows: Vec<i64> = (-farthest..=farthest)
             .map(|gap| distances.row_of(gap))
             .collect();
@@ -206,105 +176,61 @@ impl Deberta {
             queries,
         })
     }
+}
 
-    fn layer(
-        &self,
-        graph: &mut Graph,
-        x: &Floats,
-        encoder: &Weights,
-        index: usize,
-        queries: Tokens,
-    ) -> Result<Floats> {
-        let layer = encoder.at("layer").at(index);
-        let own = layer.at("attention.self");
-        let [query, key, value] =
-            ["query_proj", "key_proj", "value_proj"].map(|name| self.square(&own.at(name)));
-        let qkv = graph.linear(x, &Linear::fuse(&[query?, key?, value?]));
-        let relative = match &self.distances {
-            Some(distances) => Some(self.relative_positions(graph, distances, encoder, &own)?),
-            None => None,
-        };
-        let terms = 1 + self.position_terms.iter().filter(|&&used| used).count();
-        let attention = Attention {
-            heads: self.size.heads,
-            scale: ((terms * self.size.head_width()) as f32).sqrt().recip(),
-            queries,
-            relative: relative.as_ref(),
-            ..Attention::default()
-        };
-        let attended = graph.attention(&qkv, &attention);
-        let x = graph.keep(x, queries);
-        let x = self.merge(graph, &x, &attended, &layer.at("attention.output"))?;
-
-        let shape = [self.size.feed_forward, self.size.width];
-        let up = Linear::new(&layer.at("intermediate.dense"), &shape, true)?;
-        let inner = graph.activated_linear(&x, &up, self.activation);
-        self.merge(graph, &x, &inner, &layer.at("output"))
-    }
-
-    /// Projects `branch`, adds it to `x` and normalises the sum.
-    fn merge(
-        &self,
-        graph: &mut Graph,
-        x: &Floats,
-        branch: &Floats,
-        weights: &Weights,
-    ) -> Result<Floats> {
-        let dense = Linear::new(&weights.at("dense"), &[x.width, branch.width], true)?;
-        let sum = graph.add_linear(x, branch, &dense);
-        Ok(graph.layer_norm(&sum, &self.norm(weights)?))
-    }
-
-    /// A convolution along each row, as a product over every token's neighbours.
-    fn convolve(
-        &self,
-        graph: &mut Graph,
-        x: &Floats,
-        weights: &Weights,
-        kernel: usize,
-    ) -> Result<Floats> {
-        let filter = Linear::new(&weights.at("conv"), &[x.width, x.width, kernel], true)?;
-        let padded = graph.append_row(x, 0.0);
-        let reach = kernel as isize / 2;
-        let shifted: Vec<Floats> = (-reach..=reach)
-            .map(|distance| {
-                let neighbours = graph.indices(IndexFeed::Neighbours(distance));
-                graph.gather(&padded, &neighbours)
-            })
-            .collect();
-        let windows = graph.interleave(&shifted);
-        Ok(graph.exact_linear(&windows, &filter))
-    }
+/// A convolution along each row, as a product over every token's neighbours.
+fn convolve(graph: &mut Graph, x: &Floats, weights: &Weights, kernel: usize) -> Result<Floats> {
+    let filter = Linear::new(&weights.at("conv"), &[x.width, x.width, kernel], true)?;
+    let padded = graph.append_row(x, 0.0);
+    let reach = kernel as isize / 2;
+    let shifted: Vec<Floats> = (-reach..=reach)
+        .map(|distance| {
+            let neighbours = graph.indices(IndexFeed::Neighbours(distance));
+            graph.gather(&padded, &neighbours)
+        })
+        .collect();
+    let windows = graph.interleave(&shifted);
+    Ok(graph.exact_linear(&windows, &filter))
 }
 
 impl Architecture for Deberta {
     fn name(&self) -> &'static str {
-        "deberta-v2"
+        self.bert.name()
     }
 
     fn dimensions(&self) -> &Dimensions {
-        &self.size
+        &self.bert.size
     }
 
     fn prefix(&self) -> &'static str {
-        "deberta"
+        self.bert.prefix()
     }
 
     fn encode(&self, graph: &mut Graph, weights: &Weights, keep: Tokens) -> Result<Floats> {
-        let encoder = weights.at("encoder");
-        self.size.check_depth(&encoder.at("layer"))?;
-        let embedded = self.embed(graph, &weights.at("embeddings"))?;
+        let (bert, size, encoder) = (&self.bert, self.bert.size, weights.at("encoder"));
+        size.check_depth(&encoder.at("layer"))?;
+        let terms = 1 + self.position_terms.iter().filter(|&&used| used).count();
+        let embedded = bert.embed(graph, &weights.at("embeddings"))?;
         let mut x = embedded.clone();
-        for index in 0..self.size.layers {
+        for index in 0..size.layers {
             graph.offer_state_vector(&x);
-            let outputs = self.size.outputs_of(index, keep);
-            x = self.layer(graph, &x, &encoder, index, outputs)?;
+            let (layer, queries) = (encoder.at("layer").at(index), size.outputs_of(index, keep));
+            let (qkv, own) = (bert.project(graph, &x, &layer)?, layer.at("attention.self"));
+            let relative = |distances| self.relative_positions(graph, distances, &encoder, &own);
+            let relative = self.distances.as_ref().map(relative).transpose()?;
+            let attention = Attention {
+                scale: ((terms * size.head_width()) as f32).sqrt().recip(),
+                queries,
+                relative: relative.as_ref(),
+                ..Attention::new(size.heads, size.width)
+            };
+            x = bert.layer(graph, [&x, &qkv], &layer, &attention)?;
             if let (0, Some((kernel, activation))) = (index, self.convolution) {
-                let local = self.convolve(graph, &embedded, &encoder.at("conv"), kernel)?;
-                let local = graph.keep(&local, outputs);
+                let local = convolve(graph, &embedded, &encoder.at("conv"), kernel)?;
+                let local = graph.keep(&local, queries);
                 let local = graph.activate(&local, activation);
                 let sum = graph.add(&x, &local);
-                x = graph.layer_norm(&sum, &self.norm(&encoder.at("conv"))?);
+                x = bert.norm(graph, &sum, &encoder.at("conv.LayerNorm"))?;
             }
         }
         Ok(x)
@@ -312,9 +238,6 @@ impl Architecture for Deberta {
 
     fn classify(&self, graph: &mut Graph, weights: &Weights, classes: usize) -> Result<Floats> {
         let first = self.encode(graph, &weights.at(self.prefix()), Tokens::Picked)?;
-        let x = graph.exact_linear(&first, &self.square(&weights.at("pooler.dense"))?);
-        let x = graph.activate(&x, self.pooler_activation);
-        let classifier = Linear::new(&weights.at("classifier"), &[classes, self.size.width], true)?;
-        Ok(graph.exact_linear(&x, &classifier))
+        self.bert.head(graph, &first, weights, classes)
     }
 }

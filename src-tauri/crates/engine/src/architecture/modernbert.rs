@@ -13,8 +13,8 @@ const LOCAL: &str = "sliding_attention";
 pub(super) struct ModernBert {
     size: Dimensions,
     is_global: Vec<bool>,
-    global_theta: f32,
-    local_theta: f32,
+    /// Of the global layers, and of the local ones.
+    thetas: [f32; 2],
     /// How far a local layer sees to either side.
     reach: usize,
     epsilon: f32,
@@ -47,8 +47,10 @@ impl ModernBert {
         let period = config.count_or("global_attn_every_n_layers", 3, 1..=1 << 20)?;
         Ok(Self {
             is_global: global_layers(config, size.layers, LOCAL, |index| index % period == 0)?,
-            global_theta: theta(config, GLOBAL, "global_rope_theta", 160_000.0)?,
-            local_theta: theta(config, LOCAL, "local_rope_theta", 10_000.0)?,
+            thetas: [
+                theta(config, GLOBAL, "global_rope_theta", 160_000.0)?,
+                theta(config, LOCAL, "local_rope_theta", 10_000.0)?,
+            ],
             reach: config.count_or("local_attention", 128, 1..=1 << 20)? / 2,
             epsilon: config.number_or("norm_eps", 1e-5, EPSILONS)?,
             activation: config.activation_or("hidden_activation", Activation::Gelu)?,
@@ -119,24 +121,17 @@ impl Architecture for ModernBert {
         let table = [size.vocabulary, size.width];
         let embedded = graph.embed(weights.tensor("embeddings.tok_embeddings.weight", &table)?);
         let mut x = self.norm(graph, &embedded, &weights.at("embeddings.norm"))?;
-        let global_rotation = graph.rotation(self.global_theta, size.head_width());
-        let local_rotation = graph.rotation(self.local_theta, size.head_width());
+        let [global, local] = self.thetas.map(|it| graph.rotation(it, size.head_width()));
 
         for (index, &is_global) in self.is_global.iter().enumerate() {
             graph.offer_state_vector(&x);
             let layer = weights.at("layers").at(index);
             let attention = Attention {
-                heads: size.heads,
-                scale: (size.head_width() as f32).sqrt().recip(),
                 queries: size.outputs_of(index, keep),
                 window: (!is_global).then_some(self.reach),
                 separate_options: true,
-                rotation: Some(if is_global {
-                    &global_rotation
-                } else {
-                    &local_rotation
-                }),
-                relative: None,
+                rotation: Some(if is_global { &global } else { &local }),
+                ..Attention::new(size.heads, size.width)
             };
             // The embeddings have just been normalised, so the first layer has no norm of its own.
             let normed = match index {
@@ -159,18 +154,12 @@ impl Architecture for ModernBert {
             self.encode(graph, &encoder, Tokens::Picked)?
         };
         let width = self.size.width;
-        let dense = Linear::new(
-            &weights.at("head.dense"),
-            &[width, width],
-            self.classifier.has_bias,
-        )?;
-        let x = graph.exact_linear(&pooled, &dense);
+        let dense = |name, outputs, bias| Linear::new(&weights.at(name), &[outputs, width], bias);
+        let pooler = dense("head.dense", width, self.classifier.has_bias)?;
+        let x = graph.exact_linear(&pooled, &pooler);
         let x = graph.activate(&x, self.classifier.activation);
         let x = self.norm(graph, &x, &weights.at("head.norm"))?;
-        Ok(graph.exact_linear(
-            &x,
-            &Linear::new(&weights.at("classifier"), &[classes, width], true)?,
-        ))
+        Ok(graph.exact_linear(&x, &dense("classifier", classes, true)?))
     }
 }
 

@@ -6,23 +6,20 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use super::{Backend, Pass, Paused, check_depths, paused_elsewhere};
+use super::{Pass, Paused, paused_elsewhere};
 use crate::{
     architecture::Decoder,
     checkpoint::Tensor,
     error::{EngineError, Result},
     graph::STATE_VECTORS,
     image::{ImageProcessor, MAX_PATCHES, Patches},
-    model::{Blueprint, LoadOptions, ModelInfo, VECTORS},
-    onnx::{DecoderCache, Part, Runtime, Session, load},
-    placement::Compute,
+    model::{Blueprint, LoadOptions, VECTORS},
+    onnx::{DecoderCache, Runtime, Session, load},
     plan::{Planner, samples},
     row::{PASS_TOKENS, PromptTree, Row, RowOutput, tree::Piece},
 };
 
 pub(super) struct OnnxDecoder {
-    info: ModelInfo,
-    memory_bytes: u64,
     planner: Arc<Planner>,
     session: Session,
     output_matrix: Tensor,
@@ -65,18 +62,14 @@ impl OnnxDecoder {
         let (network, planner) = (&blueprint.network, &blueprint.planner);
         let mut vision = None;
         if let Some(tower) = network.tower() {
-            let part = Part {
-                name: "tower.weights",
-                max_row_tokens: MAX_PATCHES,
-            };
             let build = || network.tower_graph(options, tower, decoder);
             let patches = || {
                 let rows = samples::rows(planner);
                 Ok(rows.iter().flat_map(Row::pictures).cloned().collect())
             };
             vision = Some(VisionEncoder {
-                session: load(runtime, options, part, build, patches)?,
-                processor: tower.processor(),
+                session: load(runtime, options, MAX_PATCHES, build, patches)?,
+                processor: tower.processor,
                 last: Vec::new(),
                 last_vectors: Vec::new(),
             });
@@ -98,16 +91,17 @@ impl OnnxDecoder {
                 .collect()
         };
         let build = || network.graph(options);
-        let session = load(runtime, options, Part::main(PASS_TOKENS), build, prompts)?;
-        let tower_bytes = vision.as_ref().map_or(0, |it| it.session.weight_bytes);
         Ok(Self {
-            info: blueprint.info.clone(),
-            memory_bytes: blueprint.working_bytes + session.weight_bytes + tower_bytes,
             planner: Arc::clone(planner),
-            session,
+            session: load(runtime, options, PASS_TOKENS, build, prompts)?,
             output_matrix: decoder.output_matrix(&network.weights)?,
             vision,
         })
+    }
+
+    pub fn weight_bytes(&self) -> u64 {
+        let tower = self.vision.as_ref();
+        self.session.weight_bytes + tower.map_or(0, |it| it.session.weight_bytes)
     }
 
     fn begin(&self, row: &Row) -> Result<Progress> {
@@ -155,37 +149,15 @@ impl OnnxDecoder {
                 .zip(&progress.marker_vectors[marker * width..]);
             Ok(terms.map(|(a, b)| f64::from(a * b)).sum::<f64>() as f32)
         };
+        let logits = tree_of(row)?.labels.iter().map(logit);
         Ok(Some(RowOutput {
-            logits: tree_of(row)?
-                .labels
-                .iter()
-                .map(logit)
-                .collect::<Result<_>>()?,
+            logits: logits.collect::<Result<_>>()?,
             act_probability: None,
             state_vector: progress.state_vector.take(),
         }))
     }
-}
 
-impl Backend for OnnxDecoder {
-    fn info(&self) -> &ModelInfo {
-        &self.info
-    }
-
-    fn planner(&self) -> Arc<Planner> {
-        Arc::clone(&self.planner)
-    }
-
-    fn compute(&self) -> Compute {
-        self.session.compute
-    }
-
-    fn memory_bytes(&self) -> u64 {
-        self.memory_bytes
-    }
-
-    fn run_pass(&mut self, rows: &[Row], resume: Option<Paused>) -> Result<Pass> {
-        check_depths(rows, self.info.layers)?;
+    pub fn run_pass(&mut self, rows: &[Row], resume: Option<Paused>) -> Result<Pass> {
         let is_own = |it: &Progress| {
             it.planner.ptr_eq(&Arc::downgrade(&self.planner))
                 && matches!(rows, [row] if *row == it.row)

@@ -1,78 +1,21 @@
-//! An encoder with its layout's head, as one ONNX graph.
+//! Runs an encoder's rows: with its layout's head, or bare, to compare its hidden states with a
+//! reference's.
 
-use std::sync::Arc;
-
-use super::{Backend, Pass, Paused, check_depths, paused_elsewhere};
 use crate::{
-    architecture::Architecture,
+    architecture,
+    checkpoint::{CONFIG, Config, Files, Weights},
     error::{EngineError, Result},
-    graph::STATE_VECTORS,
+    graph::{STATE_VECTORS, Tokens},
     layout::{ACTIONS, LOGITS},
-    model::{Blueprint, LoadOptions, ModelInfo},
-    onnx::{Part, Runtime, Session, load, passes},
-    placement::Compute,
-    plan::{Planner, samples},
+    model::LoadOptions,
+    onnx::{Runtime, Session, load, passes},
     row::{Row, RowOutput},
 };
 
-pub(super) struct OnnxEncoder {
-    info: ModelInfo,
-    memory_bytes: u64,
-    planner: Arc<Planner>,
-    session: Session,
-}
+const HIDDEN_STATES: &str = "hidden_states";
 
-impl OnnxEncoder {
-    pub fn load(
-        runtime: &Runtime,
-        options: &LoadOptions,
-        blueprint: &Blueprint,
-        encoder: &dyn Architecture,
-    ) -> Result<Self> {
-        let part = Part::main(encoder.dimensions().positions);
-        let build = || blueprint.network.graph(options);
-        let samples = || Ok(samples::rows(&blueprint.planner));
-        let session = load(runtime, options, part, build, samples)?;
-        Ok(Self {
-            info: blueprint.info.clone(),
-            memory_bytes: blueprint.working_bytes + session.weight_bytes,
-            planner: Arc::clone(&blueprint.planner),
-            session,
-        })
-    }
-}
-
-impl Backend for OnnxEncoder {
-    fn info(&self) -> &ModelInfo {
-        &self.info
-    }
-
-    fn planner(&self) -> Arc<Planner> {
-        Arc::clone(&self.planner)
-    }
-
-    fn compute(&self) -> Compute {
-        self.session.compute
-    }
-
-    fn memory_bytes(&self) -> u64 {
-        self.memory_bytes
-    }
-
-    fn run_pass(&mut self, rows: &[Row], resume: Option<Paused>) -> Result<Pass> {
-        if resume.is_some() {
-            return Err(paused_elsewhere());
-        }
-        check_depths(rows, self.info.layers)?;
-        let mut outputs = Vec::with_capacity(rows.len());
-        for pass in passes(rows) {
-            outputs.append(&mut encode(&mut self.session, pass)?);
-        }
-        Ok(Pass::Done(outputs))
-    }
-}
-
-fn encode(session: &mut Session, rows: &[Row]) -> Result<Vec<RowOutput>> {
+/// One pass through an encoder and its head.
+pub(super) fn encode(session: &mut Session, rows: &[Row]) -> Result<Vec<RowOutput>> {
     let [Some(logits), actions, Some(vectors)] =
         session.run(rows, [LOGITS, ACTIONS, STATE_VECTORS])?
     else {
@@ -85,16 +28,63 @@ fn encode(session: &mut Session, rows: &[Row]) -> Result<Vec<RowOutput>> {
         if !row.markers.is_empty() {
             logits.truncate(row.markers.len());
         }
-        let state_vector = row
-            .state_depth
-            .map(|depth| vectors.row(depth * asking + asked).to_vec());
+        let at_depth = |depth| vectors.row(depth * asking + asked).to_vec();
+        let state_vector = row.state_depth.map(at_depth);
         asked += usize::from(state_vector.is_some());
-        let act_probability = actions.as_ref().map(|actions| actions.row(index)[0]);
         RowOutput {
             logits,
-            act_probability,
+            act_probability: actions.as_ref().map(|actions| actions.row(index)[0]),
             state_vector,
         }
     };
     Ok(rows.iter().enumerate().map(output).collect())
+}
+
+/// The encoder of a `transformers` checkpoint, whatever head it was saved with.
+pub struct Encoder(Session);
+
+impl Encoder {
+    /// Needs only `config.json` and `model.safetensors`. int8 is balanced on the token ids `samples`.
+    pub fn load(
+        runtime: &Runtime,
+        files: &Files,
+        options: &LoadOptions,
+        samples: &[Vec<u32>],
+    ) -> Result<Self> {
+        let architecture = architecture::encoder(&Config::read(files, CONFIG)?)?;
+        let whole = Weights::open(files)?;
+        // A checkpoint that was saved with no head has no prefix.
+        let prefixed = Some(whole.at(architecture.prefix())).filter(|it| it.first_name().is_some());
+        let weights = prefixed.unwrap_or(whole);
+        let build = || {
+            let mut graph = options.graph();
+            let hidden = architecture.encode(&mut graph, &weights, Tokens::All)?;
+            graph.output(HIDDEN_STATES, &hidden);
+            Ok(graph)
+        };
+        let positions = architecture.dimensions().positions;
+        load(runtime, options, positions, build, || Ok(rows_of(samples))).map(Self)
+    }
+
+    /// For each row of token ids, the final vectors of its tokens, end to end.
+    pub fn hidden_states(&mut self, rows: &[Vec<u32>]) -> Result<Vec<Vec<f32>>> {
+        let rows = rows_of(rows);
+        let mut states = Vec::new();
+        for pass in passes(&rows) {
+            for hidden in self.0.run(pass, [HIDDEN_STATES])?.into_iter().flatten() {
+                let mut values = hidden.values.into_iter();
+                let split = |row: &Row| values.by_ref().take(row.len() * hidden.width).collect();
+                states.extend(pass.iter().map(split));
+            }
+        }
+        Ok(states)
+    }
+}
+
+fn rows_of(ids: &[Vec<u32>]) -> Vec<Row> {
+    let row = |ids: &Vec<u32>| Row {
+        ids: ids.clone(),
+        ..Row::default()
+    };
+    ids.iter().map(row).collect()
 }

@@ -1,23 +1,21 @@
 //! What a scheduler loads and runs passes on, whatever kind of model it is.
 
-mod bare;
 mod decoder;
 mod encoder;
 
 use std::{any::Any, fmt, sync::Arc};
 
-pub use bare::Encoder;
 use decoder::OnnxDecoder;
-use encoder::OnnxEncoder;
+pub use encoder::Encoder;
 
 use crate::{
     checkpoint::Files,
     error::{EngineError, Result},
     layout::Body,
     model::{Blueprint, LoadOptions, ModelInfo},
-    onnx::{Runtime, passes},
+    onnx::{self, Runtime, Session, passes},
     placement::Compute,
-    plan::Planner,
+    plan::{Planner, samples},
     row::{Row, RowOutput},
 };
 
@@ -70,13 +68,9 @@ pub struct Paused(pub Box<dyn Any + Send>);
 /// The weights file stays open, as embeddings are read from it on demand.
 pub fn load(runtime: &Runtime, files: &Files, options: &LoadOptions) -> Result<Box<dyn Backend>> {
     let blueprint = Blueprint::new(files, options)?;
-    let resident = if options.streamed {
-        0
-    } else {
-        blueprint.matrix_bytes
-    };
-    let needed = blueprint.working_bytes + resident;
-    if let (Some(free), Compute::Cpu(scheme)) = (options.free_memory, options.real_compute())
+    let resident = blueprint.matrix_bytes * u64::from(!options.streamed);
+    let (needed, compute) = (blueprint.working_bytes + resident, options.real_compute());
+    if let (Some(free), Compute::Cpu(scheme)) = (options.free_memory, compute)
         && needed > free
     {
         return Err(EngineError::TooLarge {
@@ -85,23 +79,77 @@ pub fn load(runtime: &Runtime, files: &Files, options: &LoadOptions) -> Result<B
             free,
         });
     }
-    Ok(match &blueprint.network.body {
+    let (weight_bytes, runner) = match &blueprint.network.body {
         Body::Encoder(encoder, _) => {
-            Box::new(OnnxEncoder::load(runtime, options, &blueprint, &**encoder)?)
+            let positions = encoder.dimensions().positions;
+            let build = || blueprint.network.graph(options);
+            let samples = || Ok(samples::rows(&blueprint.planner));
+            let session = onnx::load(runtime, options, positions, build, samples)?;
+            (session.weight_bytes, Runner::Encoder(Box::new(session)))
         }
         Body::Decoder(decoder) => {
-            Box::new(OnnxDecoder::load(runtime, options, &blueprint, decoder)?)
+            let decoder = OnnxDecoder::load(runtime, options, &blueprint, decoder)?;
+            (decoder.weight_bytes(), Runner::Decoder(Box::new(decoder)))
         }
-    })
+    };
+    Ok(Box::new(Onnx {
+        info: blueprint.info,
+        compute,
+        memory_bytes: blueprint.working_bytes + weight_bytes,
+        planner: blueprint.planner,
+        runner,
+    }))
 }
 
-fn check_depths(rows: &[Row], layers: usize) -> Result<()> {
-    let mut depths = rows.iter().filter_map(|row| row.state_depth);
-    match depths.all(|depth| depth < layers) {
-        true => Ok(()),
-        false => Err(EngineError::Inference(format!(
-            "a state vector's depth must be less than {layers}"
-        ))),
+/// A checkpoint on ONNX Runtime.
+struct Onnx {
+    info: ModelInfo,
+    compute: Compute,
+    memory_bytes: u64,
+    planner: Arc<Planner>,
+    runner: Runner,
+}
+
+enum Runner {
+    /// With its layout's head, as one graph.
+    Encoder(Box<Session>),
+    Decoder(Box<OnnxDecoder>),
+}
+
+impl Backend for Onnx {
+    fn info(&self) -> &ModelInfo {
+        &self.info
+    }
+
+    fn planner(&self) -> Arc<Planner> {
+        Arc::clone(&self.planner)
+    }
+
+    fn compute(&self) -> Compute {
+        self.compute
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        self.memory_bytes
+    }
+
+    fn run_pass(&mut self, rows: &[Row], resume: Option<Paused>) -> Result<Pass> {
+        let layers = self.info.layers;
+        if rows.iter().any(|row| row.state_depth >= Some(layers)) {
+            let cause = format!("a state vector's depth must be less than {layers}");
+            return Err(EngineError::Inference(cause));
+        }
+        match &mut self.runner {
+            Runner::Decoder(decoder) => decoder.run_pass(rows, resume),
+            Runner::Encoder(_) if resume.is_some() => Err(paused_elsewhere()),
+            Runner::Encoder(session) => {
+                let mut outputs = Vec::with_capacity(rows.len());
+                for pass in passes(rows) {
+                    outputs.append(&mut encoder::encode(session, pass)?);
+                }
+                Ok(Pass::Done(outputs))
+            }
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::error::{EngineError, Result};
 pub(crate) const SHARD_INDEX: &str = "model.safetensors.index.json";
 /// Each stays open while the model is loaded.
 const MAX_SHARDS: usize = 128;
+const OTHER_EXTENSIONS: [&str; 4] = [".onnx", ".gguf", ".h5", ".msgpack"];
 const PICKLE_EXTENSIONS: [&str; 5] = [".bin", ".pt", ".pth", ".ckpt", ".pkl"];
 
 /// The one file, or else the index and its shards, all of which are `available`.
@@ -34,19 +35,14 @@ pub(crate) fn weight_files(configs: &Configs, available: &[String]) -> Result<Ve
 
 fn why_no_weights(available: &[String]) -> EngineError {
     let any_ends_with = |ending: &str| available.iter().any(|file| file.ends_with(ending));
-    let cause = if available
-        .iter()
-        .any(|file| file.starts_with("model-00001-of-"))
-    {
+    let is_shard = |file: &String| file.starts_with("model-00001-of-");
+    let cause = if available.iter().any(is_shard) {
         return missing_file(SHARD_INDEX);
     } else if PICKLE_EXTENSIONS.into_iter().any(any_ends_with) {
         format!(
             "its weights are only in a pickle, which can run code; convert them to {WEIGHTS_FILE}"
         )
-    } else if [".onnx", ".gguf", ".h5", ".msgpack"]
-        .into_iter()
-        .any(any_ends_with)
-    {
+    } else if OTHER_EXTENSIONS.into_iter().any(any_ends_with) {
         format!("its weights are in another format, and Gavel reads {WEIGHTS_FILE}")
     } else {
         return missing_file(WEIGHTS_FILE);

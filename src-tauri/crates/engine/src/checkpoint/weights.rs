@@ -22,6 +22,7 @@ use crate::error::{EngineError, Result};
 const MAX_HEADER_BYTES: u64 = 32 << 20;
 /// The file starts with the header's length, as a little-endian `u64`.
 const LENGTH_BYTES: u64 = 8;
+const FLOATS: [Dtype; 3] = [Dtype::F32, Dtype::F16, Dtype::BF16];
 
 struct Source {
     name: String,
@@ -150,20 +151,16 @@ impl Weights {
                 format!("has `{name}` with shape {found:?}, and its config calls for {shape:?}"),
             ));
         }
-        let element = match info.dtype {
-            Dtype::F32 => Element::F32,
-            Dtype::F16 => Element::F16,
-            Dtype::BF16 => Element::Bf16,
-            other => {
-                return Err(EngineError::Unsupported(format!(
-                    "tensor `{name}` is {other:?}; Gavel reads F32, F16 and BF16 weights"
-                )));
-            }
-        };
+        if !FLOATS.contains(&info.dtype) {
+            return Err(EngineError::Unsupported(format!(
+                "tensor `{name}` is {:?}; Gavel reads F32, F16 and BF16 weights",
+                info.dtype
+            )));
+        }
         Ok(Tensor {
             source: Arc::clone(source),
             name,
-            element,
+            element: info.dtype,
             start: source.data_start + info.data_offsets.0 as u64,
             rows: shape.first().copied().unwrap_or(1),
             columns: shape.iter().skip(1).product(),
@@ -188,40 +185,16 @@ impl Weights {
 
     /// The number of floating-point values in the whole checkpoint.
     pub fn parameters(&self) -> u64 {
-        let floats = self
-            .all()
-            .map(|(_, info)| info)
-            .filter(|info| matches!(info.dtype, Dtype::F32 | Dtype::F16 | Dtype::BF16));
-        floats
-            .map(|info| info.shape.iter().product::<usize>() as u64)
-            .sum()
+        let floats = self.all().filter(|(_, info)| FLOATS.contains(&info.dtype));
+        let counts = floats.map(|(_, info)| info.shape.iter().product::<usize>() as u64);
+        counts.sum()
     }
 
     /// The element type of the largest tensor.
     pub fn element_type(&self) -> String {
-        let largest = self
-            .all()
-            .map(|(_, info)| info)
-            .max_by_key(|info| info.data_offsets.1 - info.data_offsets.0);
-        largest
-            .map(|info| format!("{:?}", info.dtype))
-            .unwrap_or_default()
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Element {
-    F32,
-    F16,
-    Bf16,
-}
-
-impl Element {
-    fn bytes(self) -> usize {
-        match self {
-            Self::F32 => 4,
-            Self::F16 | Self::Bf16 => 2,
-        }
+        let bytes = |(_, info): &(_, &TensorInfo)| info.data_offsets.1 - info.data_offsets.0;
+        let largest = self.all().max_by_key(bytes);
+        largest.map_or(String::new(), |(_, info)| format!("{:?}", info.dtype))
     }
 }
 
@@ -230,7 +203,8 @@ impl Element {
 pub(crate) struct Tensor {
     source: Arc<Source>,
     name: String,
-    element: Element,
+    /// One of [`FLOATS`].
+    element: Dtype,
     start: u64,
     pub rows: usize,
     pub columns: usize,
@@ -239,7 +213,7 @@ pub(crate) struct Tensor {
 impl Tensor {
     pub fn slice(&self, rows: Range<usize>) -> Self {
         assert!(rows.end <= self.rows, "a slice lies within its tensor");
-        let skipped = rows.start * self.columns * self.element.bytes();
+        let skipped = rows.start * self.columns * self.element.bitsize() / 8;
         Self {
             start: self.start + skipped as u64,
             rows: rows.len(),
@@ -258,43 +232,25 @@ impl Tensor {
     }
 
     pub fn read(&self) -> Result<Vec<f32>> {
-        let mut bytes = vec![0; self.rows * self.columns * self.element.bytes()];
-        let mut file = self
-            .source
-            .file
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut bytes = vec![0; self.rows * self.columns * self.element.bitsize() / 8];
+        let Source { file, path, .. } = &*self.source;
+        let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(self.start))
             .and_then(|_| file.read_exact(&mut bytes))
-            .map_err(EngineError::io("read", &self.source.path))?;
+            .map_err(EngineError::io("read", path))?;
         drop(file);
 
         let pairs = bytes.as_chunks().0.iter().copied();
+        let words = bytes.as_chunks().0.iter().copied();
         let values: Vec<f32> = match self.element {
-            Element::F32 => bytes
-                .as_chunks()
-                .0
-                .iter()
-                .copied()
-                .map(f32::from_le_bytes)
-                .collect(),
-            Element::F16 => pairs
-                .map(f16::from_le_bytes)
-                .collect::<Vec<_>>()
-                .to_f32_vec(),
-            Element::Bf16 => pairs
-                .map(|pair| bf16::from_le_bytes(pair).to_f32())
-                .collect(),
+            Dtype::F16 => Vec::from_iter(pairs.map(f16::from_le_bytes)).to_f32_vec(),
+            Dtype::BF16 => pairs.map(bf16::from_le_bytes).map(bf16::to_f32).collect(),
+            _ => words.map(f32::from_le_bytes).collect(),
         };
         // Quantising would turn these into ordinary numbers, and the answers into noise.
-        if !values
-            .iter()
-            .fold(true, |finite, value| finite & value.is_finite())
-        {
-            return Err(invalid(
-                &self.source.name,
-                format!("has a NaN or an infinity in `{}`", self.name),
-            ));
+        if !values.iter().fold(true, |all, it| all & it.is_finite()) {
+            let cause = format!("has a NaN or an infinity in `{}`", self.name);
+            return Err(invalid(&self.source.name, cause));
         }
         Ok(values)
     }

@@ -32,6 +32,17 @@ pub(crate) struct Attention<'a> {
     pub relative: Option<&'a RelativePositions>,
 }
 
+impl Attention<'_> {
+    /// Every token sees its whole row.
+    pub fn new(heads: usize, width: usize) -> Self {
+        Self {
+            heads,
+            scale: ((width / heads) as f32).sqrt().recip(),
+            ..Self::default()
+        }
+    }
+}
+
 impl Graph {
     /// `qkv` holds each token's query, key and value side by side.
     pub fn attention(&mut self, qkv: &Floats, attention: &Attention) -> Floats {
@@ -61,19 +72,14 @@ impl Graph {
             name_of(relative.and_then(|relative| relative.keys.as_ref())),
             name_of(relative.and_then(|relative| relative.queries.as_ref())),
         ];
+        let reach = attention.window.map_or(-1, |window| window as i64);
         let attributes = [
             Attribute::int("heads", attention.heads as i64),
             Attribute::float("scale", attention.scale),
-            Attribute::int(
-                "window",
-                attention.window.map_or(-1, |window| window as i64),
-            ),
+            Attribute::int("window", reach),
         ];
         let [name] = self.node_in(DOMAIN, ATTENTION, &inputs, &attributes);
-        Floats {
-            name,
-            width: qkv.width / 3,
-        }
+        Floats::new(name, qkv.width / 3)
     }
 
     /// Rotary position embeddings: for each token, its cosines and then its sines.
@@ -83,11 +89,7 @@ impl Graph {
         });
         let positions = self.indices(IndexFeed::Positions);
         let column = self.reshape(&positions.0, &[-1, 1]);
-        let name = self.node(
-            "Cast",
-            &[&column],
-            &[Attribute::int("to", DataType::Float as i64)],
-        );
+        let name = self.cast(&column, DataType::Float);
         let angles = self.mul(&Floats { name, width: 1 }, &frequencies);
         self.cosines_and_sines(&angles)
     }

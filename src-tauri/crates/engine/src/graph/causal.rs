@@ -17,10 +17,10 @@ impl Graph {
             ("key_heads", heads.keys),
             ("head_width", heads.width),
         ];
-        Floats {
-            name: self.along_paths(CAUSAL_ATTENTION, &[qkv, rotation], &sizes),
-            width: heads.queries * heads.width,
-        }
+        Floats::new(
+            self.along_paths(CAUSAL_ATTENTION, &[qkv, rotation], &sizes),
+            heads.queries * heads.width,
+        )
     }
 
     /// `gates` holds each head's strength and then each one's step. `filter` is the convolution's
@@ -44,10 +44,10 @@ impl Graph {
             ("taps", shape.taps),
         ];
         let inputs = [qkv, gates, &filter, &fading];
-        Floats {
-            name: self.along_paths(GATED_DELTA, &inputs, &sizes),
-            width: shape.value_heads * shape.value_width,
-        }
+        Floats::new(
+            self.along_paths(GATED_DELTA, &inputs, &sizes),
+            shape.value_heads * shape.value_width,
+        )
     }
 
     fn along_paths(

@@ -62,6 +62,15 @@ impl<'a> Constants<'a> {
         });
     }
 
+    pub(super) fn floats(&mut self, name: &str, shape: &[usize], values: &[f32]) {
+        self.inline(
+            name,
+            DataType::Float,
+            shape,
+            bytemuck::cast_slice(values).into(),
+        );
+    }
+
     /// The weights of one of ONNX Runtime's products.
     pub(super) fn matrix(
         &mut self,

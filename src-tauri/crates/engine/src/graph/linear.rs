@@ -20,10 +20,8 @@ impl Linear {
     /// `weight` of the given shape, outputs first, and `bias` if there is one.
     pub fn new(weights: &Weights, shape: &[usize], has_bias: bool) -> Result<Self> {
         let weight = weights.tensor("weight", shape)?;
-        let bias = has_bias
-            .then(|| weights.tensor("bias", &[weight.rows]))
-            .transpose()?;
-        Ok(Self::from_tensors(weight, bias))
+        let bias = has_bias.then(|| weights.tensor("bias", &[weight.rows]));
+        Ok(Self::from_tensors(weight, bias.transpose()?))
     }
 
     pub fn from_tensors(weight: Tensor, bias: Option<Tensor>) -> Self {

@@ -56,6 +56,12 @@ pub(crate) struct Floats {
     pub width: usize,
 }
 
+impl Floats {
+    fn new(name: String, width: usize) -> Self {
+        Self { name, width }
+    }
+}
+
 /// A tensor of `i64` in the graph.
 #[derive(Clone)]
 pub(crate) struct Indices(String);
@@ -113,10 +119,7 @@ impl Graph {
             .input
             .push(ValueInfo::new(EMBEDDINGS, DataType::Float));
         let width = self.embeddings.insert(table).columns;
-        Floats {
-            name: EMBEDDINGS.into(),
-            width,
-        }
+        Floats::new(EMBEDDINGS.into(), width)
     }
 
     pub fn indices(&mut self, feed: IndexFeed) -> Indices {
@@ -125,18 +128,12 @@ impl Graph {
 
     pub fn floats(&mut self, feed: FloatFeed) -> Floats {
         let width = usize::from(feed == FloatFeed::MarkerCounts);
-        Floats {
-            name: self.input(Feed::Floats(feed), DataType::Float),
-            width,
-        }
+        Floats::new(self.input(Feed::Floats(feed), DataType::Float), width)
     }
 
     /// Each patch of a picture, as `width` values.
     pub fn pixels(&mut self, width: usize) -> Floats {
-        Floats {
-            width,
-            ..self.floats(FloatFeed::Pixels)
-        }
+        Floats::new(self.floats(FloatFeed::Pixels).name, width)
     }
 
     /// Makes the state's mean in `hidden` available at the next depth, counting from 0. It costs
@@ -153,7 +150,7 @@ impl Graph {
     }
 
     pub fn output(&mut self, name: &str, value: &Floats) {
-        self.push_node("", "Identity", &[&value.name], &[name], &[]);
+        self.push_node("", "Identity", &[&value.name], &[name.into()], &[]);
         self.proto
             .output
             .push(ValueInfo::new(name, DataType::Float));
@@ -179,9 +176,9 @@ impl Graph {
     /// Reads the weights into `constants`, and serialises the graph.
     pub fn encode(mut self, mut constants: Constants) -> Result<Vec<u8>> {
         let depths = std::mem::take(&mut self.state_vectors);
-        let depths: Vec<&str> = depths.iter().map(String::as_str).collect();
+
         if !depths.is_empty() {
-            let name = self.node("Concat", &depths, &[Attribute::int("axis", 0)]);
+            let name = self.concat(&depths, 0);
             self.output(STATE_VECTORS, &Floats { name, width: 0 });
         }
 
@@ -194,16 +191,14 @@ impl Graph {
             write(&mut constants)?;
         }
         self.proto.initializer = constants.tensors;
+        let opset = |(domain, version): (&str, _)| proto::OperatorSet {
+            domain: domain.into(),
+            version,
+        };
         let model = proto::Model {
             ir_version: proto::IR_VERSION,
             graph: Some(self.proto),
-            opset_import: opsets
-                .into_iter()
-                .map(|(domain, version)| proto::OperatorSet {
-                    domain: domain.into(),
-                    version,
-                })
-                .collect(),
+            opset_import: opsets.into_iter().map(opset).collect(),
         };
         Ok(model.encode_to_vec())
     }
@@ -224,18 +219,10 @@ impl Graph {
         compute: impl FnOnce() -> Result<Vec<f32>> + 'static,
     ) -> Floats {
         let name = self.fresh_name("constant");
-        let value = Floats {
-            name: name.clone(),
-            width: shape.last().copied().unwrap_or(1),
-        };
+        let value = Floats::new(name.clone(), shape.last().copied().unwrap_or(1));
         let shape = shape.to_vec();
         self.defer(move |constants| {
-            constants.inline(
-                &name,
-                DataType::Float,
-                &shape,
-                bytemuck::cast_slice(&compute()?).into(),
-            );
+            constants.floats(&name, &shape, &compute()?);
             Ok(())
         });
         value
@@ -247,11 +234,8 @@ impl Graph {
     }
 
     pub fn integers(&mut self, values: &[i64]) -> Indices {
-        let bytes = values
-            .iter()
-            .flat_map(|value| value.to_le_bytes())
-            .collect();
-        Indices(self.literal(DataType::Int64, vec![values.len()], bytes))
+        let bytes = values.iter().flat_map(|value| value.to_le_bytes());
+        Indices(self.literal(DataType::Int64, vec![values.len()], bytes.collect()))
     }
 
     fn literal(&mut self, element: DataType, shape: Vec<usize>, bytes: Vec<u8>) -> String {
@@ -296,8 +280,8 @@ impl Graph {
         attributes: &[Attribute],
     ) -> [String; OUTPUTS] {
         let outputs: [String; OUTPUTS] = std::array::from_fn(|_| self.fresh_name(operator));
-        let names = outputs.each_ref().map(String::as_str);
-        self.push_node(domain, operator, inputs, &names, attributes);
+
+        self.push_node(domain, operator, inputs, &outputs, attributes);
         outputs
     }
 
@@ -306,12 +290,12 @@ impl Graph {
         domain: &str,
         operator: &str,
         inputs: &[&str],
-        outputs: &[&str],
+        outputs: &[String],
         attributes: &[Attribute],
     ) {
         self.proto.node.push(proto::Node {
             input: inputs.iter().map(|&name| name.into()).collect(),
-            output: outputs.iter().map(|&name| name.into()).collect(),
+            output: outputs.to_vec(),
             name: outputs.join("+"),
             op_type: operator.into(),
             attribute: attributes.to_vec(),

@@ -1,6 +1,9 @@
 //! Standard ONNX operators on matrices.
 
-use super::{Activation, Floats, Graph, Indices, proto::Attribute};
+use super::{
+    Activation, Floats, Graph, Indices,
+    proto::{Attribute, DataType},
+};
 use crate::{
     checkpoint::{Tensor, Weights},
     error::Result,
@@ -34,10 +37,8 @@ impl Norm {
     pub fn apply(&self, rows: &mut [f32]) -> Result<()> {
         let width = self.scale.rows;
         let scale = self.scale.read()?;
-        let bias = self
-            .bias
-            .as_ref()
-            .map_or_else(|| Ok(vec![0.0; width]), Tensor::read)?;
+        let bias = self.bias.as_ref().map(Tensor::read).transpose()?;
+        let bias = bias.unwrap_or_else(|| vec![0.0; width]);
         for row in rows.chunks_exact_mut(width) {
             let mean = row.iter().sum::<f32>() / width as f32;
             let variance = row.iter().map(|x| (x - mean).powi(2)).sum::<f32>() / width as f32;
@@ -56,10 +57,7 @@ impl Graph {
         let bias = self.vector(norm.bias.as_slice());
         let epsilon = Attribute::float("epsilon", norm.epsilon);
         let name = self.node("LayerNormalization", &[&x.name, &scale, &bias], &[epsilon]);
-        Floats {
-            name,
-            width: x.width,
-        }
+        Floats::new(name, x.width)
     }
 
     /// Divides each run of values as long as `scale` by its root mean square, and multiplies it by
@@ -99,15 +97,8 @@ impl Graph {
             }
             Activation::Gelu => self.unary("Gelu", x),
             Activation::GeluTanh => {
-                let name = self.node(
-                    "Gelu",
-                    &[&x.name],
-                    &[Attribute::text("approximate", "tanh")],
-                );
-                Floats {
-                    name,
-                    width: x.width,
-                }
+                let by_tanh = [Attribute::text("approximate", "tanh")];
+                Floats::new(self.node("Gelu", &[&x.name], &by_tanh), x.width)
             }
             Activation::Relu => self.unary("Relu", x),
             Activation::Tanh => self.unary("Tanh", x),
@@ -154,83 +145,52 @@ impl Graph {
     }
 
     pub fn matmul(&mut self, a: &Floats, b: &Floats) -> Floats {
-        Floats {
-            name: self.node("MatMul", &[&a.name, &b.name], &[]),
-            width: b.width,
-        }
+        Floats::new(self.node("MatMul", &[&a.name, &b.name], &[]), b.width)
     }
 
     /// The rows of `x` that `indices` name.
     pub fn gather(&mut self, x: &Floats, indices: &Indices) -> Floats {
-        Floats {
-            name: self.node("Gather", &[&x.name, &indices.0], &[]),
-            width: x.width,
-        }
+        Floats::new(self.node("Gather", &[&x.name, &indices.0], &[]), x.width)
     }
 
     /// Arranges a column's values in the shape of the matrix `indices`.
     pub fn arrange(&mut self, column: &Floats, indices: &Indices) -> Floats {
         let flat = self.reshape(&column.name, &[-1]);
-        Floats {
-            name: self.node("Gather", &[&flat, &indices.0], &[]),
-            width: 0,
-        }
+        Floats::new(self.node("Gather", &[&flat, &indices.0], &[]), 0)
     }
 
     /// `x` with one more row, full of `value`.
     pub fn append_row(&mut self, x: &Floats, value: f32) -> Floats {
         let width = x.width;
         let row = self.computed(&[1, width], move || Ok(vec![value; width]));
-        let name = self.node(
-            "Concat",
-            &[&x.name, &row.name],
-            &[Attribute::int("axis", 0)],
-        );
-        Floats { name, width }
+        Floats::new(self.concat(&[&x.name, &row.name], 0), width)
     }
 
     pub fn side_by_side(&mut self, parts: &[Floats]) -> Floats {
         let names: Vec<&str> = parts.iter().map(|part| part.name.as_str()).collect();
-        let name = self.node("Concat", &names, &[Attribute::int("axis", 1)]);
-        Floats {
-            name,
-            width: parts.iter().map(|part| part.width).sum(),
-        }
+        let name = self.concat(&names, 1);
+        Floats::new(name, parts.iter().map(|part| part.width).sum())
     }
 
     /// The first column of every part, then the second of every part, and so on.
     pub fn interleave(&mut self, parts: &[Floats]) -> Floats {
-        let columns: Vec<Floats> = parts
-            .iter()
-            .map(|part| Floats {
-                name: self.reshape(&part.name, &[-1, 1]),
-                width: 1,
-            })
-            .collect();
+        let column = |part: &Floats| Floats::new(self.reshape(&part.name, &[-1, 1]), 1);
+        let columns: Vec<_> = parts.iter().map(column).collect();
         let joined = self.side_by_side(&columns);
         let width: usize = parts.iter().map(|part| part.width).sum();
-        Floats {
-            name: self.reshape(&joined.name, &[-1, width as i64]),
-            width,
-        }
+        Floats::new(self.reshape(&joined.name, &[-1, width as i64]), width)
     }
 
     pub fn row_sums(&mut self, x: &Floats) -> Floats {
         let axis = self.integers(&[1]);
-        Floats {
-            name: self.node("ReduceSum", &[&x.name, &axis.0], &[]),
-            width: 1,
-        }
+        Floats::new(self.node("ReduceSum", &[&x.name, &axis.0], &[]), 1)
     }
 
     /// The largest value of each row, and the next largest.
     pub fn top_two(&mut self, x: &Floats) -> [Floats; 2] {
         let two = self.integers(&[2]);
         let [top, _indices] = self.node_in("", "TopK", &[&x.name, &two.0], &[]);
-        self.halves(&Floats {
-            name: top,
-            width: 2,
-        })
+        self.halves(&Floats::new(top, 2))
     }
 
     /// The left half of the columns, and the right.
@@ -240,13 +200,8 @@ impl Graph {
 
     /// The columns in runs of these widths.
     pub fn split<const N: usize>(&mut self, x: &Floats, widths: [usize; N]) -> [Floats; N] {
-        let sizes = self.integers(&widths.map(|width| width as i64));
-        let axis = [Attribute::int("axis", 1)];
-        let mut names: [String; N] = self.node_in("", "Split", &[&x.name, &sizes.0], &axis);
-        std::array::from_fn(|at| Floats {
-            name: std::mem::take(&mut names[at]),
-            width: widths[at],
-        })
+        let names = self.pieces(&x.name, 1, &widths);
+        std::array::from_fn(|at| Floats::new(names[at].clone(), widths[at]))
     }
 
     /// The tensors end to end as one vector; for none, the name of an input left out.
@@ -260,23 +215,37 @@ impl Graph {
             .name
     }
 
+    pub(super) fn pieces(&mut self, name: &str, along: i64, sizes: &[usize]) -> Vec<String> {
+        let lengths = self.integers(&Vec::from_iter(sizes.iter().map(|&size| size as i64)));
+        let pieces: Vec<String> = sizes.iter().map(|_| self.fresh_name("Split")).collect();
+        self.push_node("", "Split", &[name, &lengths.0], &pieces, &[axis(along)]);
+        pieces
+    }
+
+    pub(super) fn concat(&mut self, pieces: &[impl AsRef<str>], along: i64) -> String {
+        let names: Vec<&str> = pieces.iter().map(AsRef::as_ref).collect();
+        self.node("Concat", &names, &[axis(along)])
+    }
+
+    pub(super) fn cast(&mut self, name: &str, to: DataType) -> String {
+        self.node("Cast", &[name], &[Attribute::int("to", to as i64)])
+    }
+
     pub(super) fn reshape(&mut self, name: &str, shape: &[i64]) -> String {
         let shape = self.integers(shape);
         self.node("Reshape", &[name, &shape.0], &[])
     }
 
     pub(super) fn unary(&mut self, operator: &str, x: &Floats) -> Floats {
-        Floats {
-            name: self.node(operator, &[&x.name], &[]),
-            width: x.width,
-        }
+        Floats::new(self.node(operator, &[&x.name], &[]), x.width)
     }
 
     fn binary(&mut self, operator: &str, a: &Floats, b: &Floats) -> Floats {
         let width = if a.width == 1 { b.width } else { a.width };
-        Floats {
-            name: self.node(operator, &[&a.name, &b.name], &[]),
-            width,
-        }
+        Floats::new(self.node(operator, &[&a.name, &b.name], &[]), width)
     }
+}
+
+pub(super) fn axis(number: i64) -> Attribute {
+    Attribute::int("axis", number)
 }

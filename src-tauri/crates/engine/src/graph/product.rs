@@ -124,10 +124,7 @@ impl Graph {
             constants.inline(&start, DataType::Int64, &[1], at.to_le_bytes().into());
             Ok(())
         });
-        Floats {
-            name,
-            width: product.outputs,
-        }
+        Floats::new(name, product.outputs)
     }
 
     fn gemm(&mut self, x: &Floats, linear: &Linear) -> Floats {
@@ -144,10 +141,7 @@ impl Graph {
             let weights = Tensor::read_all(&parts)?;
             constants.matrix(&matrix, DataType::Float, shape, cast_slice(&weights))
         });
-        Floats {
-            name,
-            width: linear.outputs(),
-        }
+        Floats::new(name, linear.outputs())
     }
 
     fn matmul_integer(&mut self, x: &Floats, linear: &Linear, operand: Operand) -> Floats {
@@ -175,24 +169,11 @@ impl Graph {
             let weights = Tensor::read_all(&parts)?;
             let balance = constants.balance(Some(channels), inputs, &weights);
             let quantised = quantise_weights(&weights, &balance, operand);
-            constants.inline(
-                &factors,
-                DataType::Float,
-                &[inputs],
-                cast_slice(&balance.inputs).into(),
-            );
-            constants.inline(
-                &scales,
-                DataType::Float,
-                &[outputs],
-                cast_slice(&quantised.scales).into(),
-            );
+            constants.floats(&factors, &[inputs], &balance.inputs);
+            constants.floats(&scales, &[outputs], &quantised.scales);
             constants.matrix(&matrix, element, [inputs, outputs], &quantised.codes)
         });
-        Floats {
-            name,
-            width: outputs,
-        }
+        Floats::new(name, outputs)
     }
 
     /// Notes an input of an int8 product. Returns where its channels start in [`super::ENERGIES`].
@@ -216,10 +197,7 @@ impl Graph {
             let totals = self.at_least(&totals, tiny);
             let shares = self.div(&squares, &totals);
             let name = self.node("ReduceSum", &[&shares.name, &tokens_axis.0], &[]);
-            energies.push(Floats {
-                name,
-                width: x.width,
-            });
+            energies.push(Floats::new(name, x.width));
         }
         let energies = self.side_by_side(&energies);
         self.output(super::ENERGIES, &energies);

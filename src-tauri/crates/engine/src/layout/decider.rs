@@ -6,8 +6,8 @@ use std::{borrow::Cow, iter};
 use gavel_decision::{Calibration, Criteria, Json, Question, QuestionType, Questions};
 
 use super::{
-    ImageInput, Layout, Losses, PlanInput, Readout, Recognised, Round, alike, described,
-    prompts::Prompts, readout::Pick, slot_order,
+    ImageInput, Layout, PlanInput, Readout, Recognised, Round, alike, described, prompts::Prompts,
+    readout::Pick, slot_order,
 };
 use crate::{
     architecture,
@@ -106,19 +106,14 @@ impl Decider {
             let text = iter::once(head).chain(lines).chain([ENDING.into()]);
             return Ok(prompts.encode(id, &[text.collect()])?.concat());
         }
-        let lines = options
-            .iter()
-            .flat_map(|it| ["\n(".into(), format!(") {it}")]);
-        let pieces: Vec<_> = iter::once(head)
-            .chain(lines)
-            .chain([ENDING.into()])
-            .collect();
+        let mut pieces = vec![head];
+        for option in options {
+            pieces.extend(["\n(".into(), format!(") {option}")]);
+        }
+        pieces.push(ENDING.into());
         let mut pieces = prompts.encode(id, &pieces)?;
-        for (bracket, (_, label)) in pieces[1..=2 * options.len()]
-            .chunks_mut(2)
-            .zip(&self.labels)
-        {
-            bracket[0].push(*label);
+        for (number, ((_, label), _)) in labelled.enumerate() {
+            pieces[1 + 2 * number].push(*label);
         }
         Ok(pieces.concat())
     }
@@ -159,13 +154,7 @@ impl Decider {
 
         let (texts, order) = (option_texts(&question.criteria), slot_order(question));
         let shown: Vec<_> = order.iter().map(|&option| texts[option].clone()).collect();
-        let first = add(&instructions, &shown)?;
-        let mut slots: Vec<_> = (0..order.len()).collect();
-        slots.sort_by_key(|&slot| order[slot]);
-        Ok(slots
-            .iter()
-            .map(|at| Readout::single(0, first + at))
-            .collect())
+        Ok(Readout::of_slots(&order, add(&instructions, &shown)?))
     }
 }
 
@@ -204,12 +193,8 @@ impl Layout for Decider {
         context.truncate(input.max_len);
         let shown = self.vision.as_ref().zip(input.pictures.first());
         let before = shown.map_or(Vec::new(), |(vision, picture)| {
-            [
-                vec![vision.start],
-                vec![vision.pad; picture.tokens()],
-                vec![vision.end],
-            ]
-            .concat()
+            let pads = vec![vision.pad; picture.tokens()];
+            [&[vision.start], &pads[..], &[vision.end]].concat()
         });
         let prompt = |tail: Vec<u32>| {
             let mut ids = [&context[..], &tail].concat();
@@ -232,15 +217,9 @@ impl Layout for Decider {
                 });
             }
             let readouts = self.ask(&mut prompts, (id, question), calibration, prompt)?;
-            let losses = Losses {
-                alike_options: alike(option_texts(&question.criteria).iter().enumerate()),
-                ..Losses::default()
-            };
-            prompts.answer(
-                input.state.ids.len().saturating_sub(dropped),
-                readouts,
-                losses,
-            );
+            let losses = alike(option_texts(&question.criteria).iter().enumerate());
+            let kept = input.state.ids.len().saturating_sub(dropped);
+            prompts.answer(kept, readouts, losses);
         }
         let picture_tokens = shown.map(|_| 1..before.len() - 1).into_iter().collect();
         let state_start = before.len() + tokenizer.encode(OPENING)?.len();
@@ -303,14 +282,10 @@ fn numbered(value: &Json) -> Json {
         Json::Object(index.chain(entries).collect())
     };
     match value {
-        Json::Array(items) if items.len() >= NUMBERED_ITEMS => Json::Array(
-            items
-                .iter()
-                .map(numbered)
-                .enumerate()
-                .map(with_index)
-                .collect(),
-        ),
+        Json::Array(items) if items.len() >= NUMBERED_ITEMS => {
+            let items = items.iter().map(numbered).enumerate();
+            Json::Array(items.map(with_index).collect())
+        }
         Json::Array(items) => Json::Array(items.iter().map(numbered).collect()),
         Json::Object(entries) => {
             Json::object(entries.iter().map(|(key, it)| (key.as_str(), numbered(it))))

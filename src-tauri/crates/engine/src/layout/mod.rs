@@ -5,7 +5,7 @@ mod hypotheses;
 pub(crate) mod instruct;
 pub(crate) mod laya;
 pub(crate) mod nli;
-mod planned;
+
 mod prompts;
 mod readout;
 mod recognised;
@@ -14,8 +14,8 @@ use std::{borrow::Cow, collections::HashMap, hash::Hash, sync::Arc};
 
 use gavel_decision::{Calibration, Json, Question, Questions};
 pub use hypotheses::NliWording;
-pub use planned::{CutOptions, Losses, PlannedQuestion};
 pub(crate) use readout::Readout;
+pub use readout::{CutOptions, Losses, PlannedQuestion};
 pub(crate) use recognised::{Body, Recognised};
 
 use crate::{
@@ -138,11 +138,8 @@ fn slot_order(question: &Question) -> Vec<usize> {
         sorted.sort_unstable();
         sorted == natural
     };
-    question
-        .option_order
-        .clone()
-        .filter(is_permutation)
-        .unwrap_or(natural)
+    let asked = question.option_order.clone();
+    asked.filter(is_permutation).unwrap_or(natural)
 }
 
 /// Drops the marks of code, which the models have seldom seen.
@@ -154,19 +151,19 @@ fn as_words(text: &str) -> String {
         .join(" ")
 }
 
-/// The groups of options, each given with its number, whose tokens are the same.
-fn alike<Tokens: Eq + Hash>(options: impl Iterator<Item = (usize, Tokens)>) -> Vec<Vec<usize>> {
+/// Reports the options, each given with its number, whose tokens are the same.
+fn alike<Tokens: Eq + Hash>(options: impl Iterator<Item = (usize, Tokens)>) -> Losses {
     let mut by_tokens: HashMap<_, Vec<_>> = HashMap::new();
     for (option, tokens) in options {
         by_tokens.entry(tokens).or_default().push(option);
     }
-    let mut groups: Vec<_> = by_tokens
-        .into_values()
-        .filter(|group| group.len() > 1)
-        .collect();
+    let mut groups = Vec::from_iter(by_tokens.into_values().filter(|group| group.len() > 1));
     groups.iter_mut().for_each(|group| group.sort_unstable());
     groups.sort_unstable();
-    groups
+    Losses {
+        alike_options: groups,
+        ..Losses::default()
+    }
 }
 
 /// `label`, or `label: description`.
@@ -175,4 +172,9 @@ fn described(label: Cow<'_, str>, description: Option<&Json>) -> String {
         Some(description) => format!("{label}: {}", description.to_text()),
         None => label.into_owned(),
     }
+}
+
+pub(crate) fn too_long(id: &str) -> PlanError {
+    let question = id.to_owned();
+    PlanError::QuestionTooLong { question }
 }

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use gavel_decision::{Question, Questions};
 
 use super::{
-    Head, LOGITS, Layout, Losses, PlanInput, QuestionRows, Readout, Recognised, Round, alike,
+    Head, LOGITS, Layout, PlanInput, QuestionRows, Readout, Recognised, Round, alike,
     hypotheses::{Hypotheses, NliWording},
+    too_long,
 };
 use crate::{
     architecture::{self, Architecture},
@@ -55,15 +56,10 @@ impl Classes {
             return Err(config.invalid("id2label", "its ids do not count up from 0"));
         }
         let heads: Vec<String> = config.get_or("architectures", Vec::new())?;
-        if let Some(head) = heads
-            .first()
-            .filter(|head| !head.ends_with("SequenceClassification"))
-        {
-            return Err(config.unsupported(
-                "architectures",
-                head,
-                "only sequence classifiers for NLI",
-            ));
+        let classifies = |head: &str| head.ends_with("SequenceClassification");
+        if let Some(head) = heads.first().filter(|head| !classifies(head)) {
+            let supported = "only sequence classifiers for NLI";
+            return Err(config.unsupported("architectures", head, supported));
         }
         Ok(Self {
             count: labels.len(),
@@ -87,9 +83,7 @@ impl Nli {
             .max_len
             .checked_sub(hypothesis.len() + self.template.special_tokens())
             .filter(|&room| room > 0 || state.is_empty())
-            .ok_or_else(|| PlanError::QuestionTooLong {
-                question: id.to_owned(),
-            })?;
+            .ok_or_else(|| too_long(id))?;
         let kept = 0..room.min(state.len());
         let pair = self.template.join(&state[kept.clone()], &hypothesis);
         Ok(Row {
@@ -112,37 +106,22 @@ impl Nli {
     ) -> Result<QuestionRows, PlanError> {
         let room = input.max_len.saturating_mul(MAX_BYTES_PER_TOKEN);
         if question.instructions.to_text().len() > room {
-            let question = id.to_owned();
-            return Err(PlanError::QuestionTooLong { question });
+            return Err(too_long(id));
         }
         let Classes { count, entailment } = self.classes;
-        let (texts, readouts) = match self.wording.hypotheses(question) {
-            Hypotheses::PerOption(texts) => {
-                let readouts = (0..texts.len())
-                    .map(|row| Readout::single(row, entailment))
-                    .collect();
-                (texts, readouts)
-            }
+        let entailed = |row| Readout::single(row, entailment);
+        let (readouts, texts) = match self.wording.hypotheses(question) {
+            Hypotheses::PerOption(texts) => ((0..texts.len()).map(entailed).collect(), texts),
             Hypotheses::Claim(text) => {
                 let columns = (0..count).filter(|&class| class != entailment).collect();
-                (
-                    vec![text],
-                    vec![
-                        Readout::Total { row: 0, columns },
-                        Readout::single(0, entailment),
-                    ],
-                )
+                let not_entailed = Readout::Total { row: 0, columns };
+                (vec![not_entailed, entailed(0)], vec![text])
             }
         };
-        let rows: Vec<_> = texts
-            .iter()
-            .map(|text| self.row(input, id, text))
-            .collect::<Result<_, _>>()?;
+        let rows = texts.iter().map(|text| self.row(input, id, text));
+        let rows: Vec<_> = rows.collect::<Result<_, _>>()?;
         Ok(QuestionRows {
-            losses: Losses {
-                alike_options: alike(rows.iter().map(Row::ids).enumerate()),
-                ..Losses::default()
-            },
+            losses: alike(rows.iter().map(Row::ids).enumerate()),
             rows,
             readouts,
             cut_options: None,

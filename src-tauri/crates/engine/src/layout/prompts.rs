@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Losses, PlanInput, PlannedQuestion, Readout, Round};
+use super::{Losses, PlanInput, PlannedQuestion, Readout, Round, too_long};
 use crate::{
     error::PlanError,
     row::{PromptTree, tree::Tree},
@@ -75,17 +75,8 @@ impl<'a> Prompts<'a> {
         let state_end = state_start + self.input.state.ids.len() - dropped;
         row.state_tokens = state_start.min(shared)..state_end.min(shared);
         Round {
-            rows: Some(row)
-                .filter(|row| !row.is_empty())
-                .into_iter()
-                .collect(),
+            rows: Vec::from_iter((!row.is_empty()).then_some(row)),
             questions: self.questions,
         }
-    }
-}
-
-pub(super) fn too_long(id: &str) -> PlanError {
-    PlanError::QuestionTooLong {
-        question: id.to_owned(),
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Head, Layout, NliWording};
 use crate::{
-    architecture::{Architecture, Decoder, Dimensions, tower::Tower},
+    architecture::{Architecture, Decoder, Dimensions},
     checkpoint::{CONFIG, Tokenizer, Weights},
     error::Result,
     image::ImageProcessor,
@@ -49,7 +49,7 @@ impl Recognised {
         let assemble: Box<Assemble> = Box::new(move |tokenizer, weights, _| {
             let tower = &mut decoder.family.tower;
             tower.take_if(|tower| !tower.is_in(weights));
-            let layout = layout(tokenizer, tower.as_deref().map(Tower::processor))?;
+            let layout = layout(tokenizer, tower.as_ref().map(|it| it.processor))?;
             Ok((Body::Decoder(Box::new(decoder)), Arc::new(layout)))
         });
         Self::new(architecture, size, assemble)

@@ -1,10 +1,144 @@
-//! What a checkpoint is: a layout on an architecture, and the graphs that run the two.
+//! A model short of its weights: what a checkpoint is, and the graphs that run it.
 
-mod blueprint;
 mod options;
 mod recognise;
 
-pub(crate) use blueprint::{Blueprint, VECTORS};
-pub use blueprint::{ModelInfo, inspect};
+use std::sync::Arc;
+
+use gavel_decision::Calibration;
 pub use options::LoadOptions;
+use recognise::identify;
 pub use recognise::{CONFIG_FILES, recognise};
+
+use crate::{
+    architecture::{Decoder, tower::Tower},
+    checkpoint::{Config, Files, Tokenizer, Weights},
+    error::Result,
+    graph::Graph,
+    layout::{ACTIONS, Body},
+    plan::Planner,
+    row::PASS_TOKENS,
+};
+
+/// The output of a decoder's graphs: `[picked tokens or blocks, width]`.
+pub(crate) const VECTORS: &str = "vectors";
+
+/// What a checkpoint is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ModelInfo {
+    /// `laya`, `nli`, `instruct`, `decider` or `decider-vision`.
+    pub layout: &'static str,
+    /// Its config's `model_type`, such as `modernbert` or `llama`.
+    pub architecture: &'static str,
+    pub parameters: u64,
+    /// The encoder's or the decoder's depth.
+    pub layers: usize,
+    /// The longest row, unless a request says otherwise. For a decoder, the longest state.
+    pub context_length: usize,
+    /// How the weights are stored: `F32`, `F16` or `BF16`.
+    pub weight_type: String,
+    pub has_act_head: bool,
+    /// How many one request may have: 0 if it reads only text.
+    pub max_images: usize,
+    /// The checkpoint's own.
+    pub calibration: Calibration,
+}
+
+/// Checks a checkpoint's configs, tokenizer and tensor shapes against one another, exactly as
+/// loading does, but reads no weights and needs no [`Runtime`](crate::Runtime).
+pub fn inspect(files: &Files) -> Result<ModelInfo> {
+    Ok(Blueprint::new(files, &LoadOptions::default())?.info)
+}
+
+pub(crate) struct Blueprint {
+    pub info: ModelInfo,
+    pub network: Network,
+    pub planner: Arc<Planner>,
+    /// Estimates of what the prepared matrices take, and of what the tokenizer and a full pass do.
+    pub matrix_bytes: u64,
+    pub working_bytes: u64,
+}
+
+pub(crate) struct Network {
+    pub body: Body,
+    pub weights: Weights,
+}
+
+impl Blueprint {
+    pub fn new(files: &Files, options: &LoadOptions) -> Result<Self> {
+        let names: Vec<String> = files.keys().cloned().collect();
+        let found = identify(&Config::read_present(files, CONFIG_FILES)?, &names)?;
+        let weights = Weights::open(files)?;
+        let (architecture, size) = (found.architecture, found.size);
+        let tokenizer = Tokenizer::load(files, found.tokenizer_files, size.vocabulary)?;
+        let (body, layout) = (found.assemble)(&tokenizer, &weights, options.wording)?;
+        let network = Network { body, weights };
+
+        let graph = network.graph(options)?;
+        let (mut longest, mut matrix_bytes) = (size.positions, graph.matrix_bytes);
+        if let Body::Decoder(decoder) = &network.body {
+            decoder.output_matrix(&network.weights)?;
+            longest = longest.min(layout.context_length());
+            if let Some(tower) = network.tower() {
+                matrix_bytes += network.tower_graph(options, tower, decoder)?.matrix_bytes;
+            }
+        }
+        let planner = Arc::new(Planner::new(tokenizer, Arc::clone(&layout), longest));
+        let pass_bytes = |width: usize, feed_forward: usize| {
+            (PASS_TOKENS * (8 * width + 3 * feed_forward) * size_of::<f32>()) as u64
+        };
+        let tower = network.tower().map(|tower| &tower.body);
+        Ok(Self {
+            info: ModelInfo {
+                layout: layout.name(),
+                architecture,
+                parameters: network.weights.parameters(),
+                layers: size.layers,
+                context_length: planner.context_length,
+                weight_type: network.weights.element_type(),
+                has_act_head: graph.has_output(ACTIONS),
+                max_images: layout.image_input().map_or(0, |input| input.most),
+                calibration: layout.calibration(),
+            },
+            matrix_bytes,
+            working_bytes: planner.tokenizer.memory_bytes()
+                + pass_bytes(size.width, size.feed_forward)
+                + tower.map_or(0, |it| pass_bytes(it.width, it.feed_forward)),
+            network,
+            planner,
+        })
+    }
+}
+
+impl Network {
+    pub fn graph(&self, options: &LoadOptions) -> Result<Graph> {
+        let mut graph = options.graph();
+        match &self.body {
+            Body::Encoder(encoder, head) => head.build(&mut graph, &**encoder, &self.weights)?,
+            Body::Decoder(decoder) => {
+                let vectors = decoder.decode(&mut graph, &self.weights)?;
+                graph.output(VECTORS, &vectors);
+            }
+        }
+        Ok(graph)
+    }
+
+    pub fn tower(&self) -> Option<&Tower> {
+        match &self.body {
+            Body::Decoder(decoder) => decoder.family.tower.as_ref(),
+            Body::Encoder(..) => None,
+        }
+    }
+
+    pub fn tower_graph(
+        &self,
+        options: &LoadOptions,
+        tower: &Tower,
+        decoder: &Decoder,
+    ) -> Result<Graph> {
+        let mut graph = options.graph();
+        let vectors = (tower.build)(tower, &mut graph, &self.weights, decoder.size.width)?;
+        graph.output(VECTORS, &vectors);
+        Ok(graph)
+    }
+}

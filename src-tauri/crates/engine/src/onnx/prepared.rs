@@ -96,11 +96,7 @@ impl Prepared {
     }
 
     /// Fails if the file is missing, damaged, or made for another graph.
-    pub fn open(path: &Path, outline: &Outline) -> io::Result<Self> {
-        Self::read(path, outline, false)
-    }
-
-    fn read(path: &Path, outline: &Outline, is_streamed: bool) -> io::Result<Self> {
+    pub fn read(path: &Path, outline: &Outline, is_streamed: bool) -> io::Result<Self> {
         let invalid = |why| io::Error::new(io::ErrorKind::InvalidData, why);
         let mut file = File::open(path)?;
         let footer_at = file.seek(io::SeekFrom::End(-(FOOTER_BYTES as i64)))?;

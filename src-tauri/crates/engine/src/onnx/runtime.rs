@@ -26,8 +26,8 @@ static ENVIRONMENT: Mutex<Option<Environment>> = Mutex::new(None);
 /// A handle to the process's ONNX Runtime. Cheap to clone.
 #[derive(Clone)]
 pub struct Runtime {
-    environment: Environment,
-    folder: Arc<Path>,
+    pub(super) environment: Environment,
+    pub(super) folder: Arc<Path>,
 }
 
 impl Runtime {
@@ -49,14 +49,6 @@ impl Runtime {
             environment,
             folder: folder.into(),
         })
-    }
-
-    pub(crate) fn environment(&self) -> &Environment {
-        &self.environment
-    }
-
-    pub(crate) fn folder(&self) -> &Path {
-        &self.folder
     }
 }
 
@@ -106,9 +98,7 @@ fn load_failure(failure: LoadDynamicError) -> EngineError {
         LoadDynamicError::Dlopen { error, .. } => std::error::Error::source(error),
         _ => None,
     };
-    let detail = detail
-        .map(|detail| format!(" ({detail})"))
-        .unwrap_or_default();
+    let detail = detail.map_or(String::new(), |detail| format!(" ({detail})"));
     EngineError::Runtime(format!("{failure}{detail}"))
 }
 
@@ -175,12 +165,8 @@ fn remove_abandoned_scratch(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let modified = entry.metadata().and_then(|metadata| metadata.modified());
         let is_old = modified.is_ok_and(|at| at.elapsed().is_ok_and(|age| age > ABANDONED_AFTER));
-        if is_old
-            && entry
-                .file_name()
-                .to_string_lossy()
-                .starts_with(SCRATCH_PREFIX)
-        {
+        let name = entry.file_name();
+        if is_old && name.to_string_lossy().starts_with(SCRATCH_PREFIX) {
             let _ = fs::remove_file(entry.path());
         }
     }

@@ -26,7 +26,7 @@ const MAX_DEFAULT_THREADS: usize = 16;
 
 pub(crate) struct Session {
     inner: ort::session::Session,
-    pub compute: Compute,
+    compute: Compute,
     cache: CacheSlot,
     feeds: Vec<Feed>,
     embeddings: Tensor,
@@ -62,12 +62,8 @@ impl Session {
         let threads = (options.placement.threads)
             .filter(|&count| count > 0)
             .unwrap_or(cores.min(MAX_DEFAULT_THREADS));
-        let folder = prepared
-            .path
-            .parent()
-            .unwrap_or(&prepared.path)
-            .to_string_lossy();
-        let builder = ort::session::Session::builder(runtime.environment())?;
+        let folder = prepared.path.parent().unwrap_or(&prepared.path);
+        let builder = ort::session::Session::builder(&runtime.environment)?;
         let (compute, cache) = (options.real_compute(), CacheSlot::default());
         let builder = match compute {
             Compute::Accelerated { accelerator, half } => accelerator.attach(builder, half)?,
@@ -89,7 +85,7 @@ impl Session {
             )?
             .with_config_entry(
                 "session.model_external_initializers_file_folder_path",
-                folder,
+                folder.to_string_lossy(),
             )?
             .commit_from_memory(&prepared.onnx)
             .map_err(blame(compute.accelerator(), "could not load the model"))?;

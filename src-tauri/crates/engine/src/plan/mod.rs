@@ -90,16 +90,10 @@ impl Plan {
         );
         let scores = |(question, readouts): (&PlannedQuestion, &Vec<Readout>)| {
             let outputs = &outputs[question.rows.clone()];
-            let logits: Vec<f32> = readouts
-                .iter()
-                .map(|readout| readout.read(outputs))
-                .collect();
+            let logits: Vec<f32> = readouts.iter().map(|it| it.read(outputs)).collect();
+            let best = logits.iter().copied().reduce(f32::max);
             Scores {
-                support: logits
-                    .iter()
-                    .copied()
-                    .reduce(f32::max)
-                    .filter(|_| outputs.len() > 1),
+                support: best.filter(|_| outputs.len() > 1),
                 logits,
                 act_probability: outputs.first().and_then(|output| output.act_probability),
             }

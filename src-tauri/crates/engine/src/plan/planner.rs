@@ -13,7 +13,7 @@ use crate::{
     error::PlanError,
     heap::TrimOnDrop,
     image::Patches,
-    layout::{ImageInput, Layout, PlanInput, PlannedQuestion},
+    layout::{ImageInput, Layout, PlanInput, PlannedQuestion, too_long},
 };
 
 /// The most that all windows of one request may add up to.
@@ -36,9 +36,9 @@ pub struct PlanOptions {
 
 /// Plans requests for one model. It holds no weights, and any number of threads may use it.
 pub struct Planner {
-    tokenizer: Tokenizer,
-    layout: Arc<dyn Layout>,
-    context_length: usize,
+    pub(crate) tokenizer: Tokenizer,
+    pub(crate) layout: Arc<dyn Layout>,
+    pub(crate) context_length: usize,
     max_row_tokens: usize,
     _trim: TrimOnDrop,
 }
@@ -57,18 +57,6 @@ impl Planner {
             max_row_tokens,
             _trim: TrimOnDrop,
         }
-    }
-
-    pub(crate) fn context_length(&self) -> usize {
-        self.context_length
-    }
-
-    pub(crate) fn calibration(&self) -> Calibration {
-        self.layout.calibration()
-    }
-
-    pub(crate) fn memory_bytes(&self) -> u64 {
-        self.tokenizer.memory_bytes()
     }
 
     /// Makes the rows that answer `questions`. The state is tokenized once for all of them.
@@ -122,9 +110,7 @@ impl Planner {
                 head_max_len: options.head_max_len,
                 calibration: options.calibration.as_ref(),
             };
-            self.layout
-                .plan(&input, questions)
-                .map(|round| plan.add(round))
+            (self.layout.plan(&input, questions)).map(|round| plan.add(round))
         };
         ask(&mut plan, &tokens)?;
         let dropped = |(_, planned): &(_, &PlannedQuestion)| planned.state_tokens_dropped;
@@ -135,9 +121,7 @@ impl Planner {
 
         let size = (state_tokens - planned.state_tokens_dropped).min(windows::MOST_TOKENS);
         if size == 0 {
-            return Err(PlanError::QuestionTooLong {
-                question: id.clone(),
-            });
+            return Err(too_long(id));
         }
         let characters: Vec<char> = text.chars().collect();
         let windows = windows(state_tokens, size, |token| {

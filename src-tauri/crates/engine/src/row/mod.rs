@@ -17,6 +17,7 @@ pub const PASS_TOKENS: usize = 1024;
 #[derive(Clone, Default, PartialEq)]
 pub struct Row {
     pub(crate) ids: Vec<u32>,
+    /// The index of each option's marker token. NLI rows have none.
     pub(crate) markers: Vec<usize>,
     /// Where the state lies among `ids`.
     pub(crate) state_tokens: Range<usize>,
@@ -73,11 +74,6 @@ impl Row {
 
     pub fn ids(&self) -> &[u32] {
         &self.ids
-    }
-
-    /// The index of each option's marker token. NLI rows have none.
-    pub fn markers(&self) -> &[usize] {
-        &self.markers
     }
 
     /// The characters (Unicode scalar values) of the state's text that the row holds.

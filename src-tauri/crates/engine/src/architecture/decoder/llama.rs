@@ -2,7 +2,7 @@
 
 use super::{Family, Layer, Mixer};
 use crate::{
-    architecture::{Dimensions, tower::Siglip},
+    architecture::{Dimensions, tower::siglip},
     checkpoint::Config,
     error::Result,
     graph::{Floats, Graph, Linear},
@@ -29,7 +29,7 @@ pub(crate) fn with_siglip(whole: &Config, text: &Config, size: &Dimensions) -> R
     }
     Ok(Family {
         name: "idefics3",
-        tower: Some(Box::new(Siglip::new(whole)?)),
+        tower: Some(siglip::new(whole)?),
         ..text_only(whole, text, size)?
     })
 }

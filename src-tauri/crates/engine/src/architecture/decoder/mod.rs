@@ -22,7 +22,7 @@ pub(super) type NewFamily = fn(&Config, &Config, &Dimensions) -> Result<Family>;
 /// What sets one kind of decoder apart.
 pub(crate) struct Family {
     pub name: &'static str,
-    pub tower: Option<Box<dyn Tower>>,
+    pub tower: Option<Tower>,
     mixer: Box<dyn Mixer>,
     /// Unless the config says otherwise.
     head_width: usize,

@@ -2,7 +2,7 @@
 
 use super::{Family, Layer, Mixer};
 use crate::{
-    architecture::{Dimensions, global_layers, tower::QwenTower},
+    architecture::{Dimensions, global_layers, tower::qwen},
     checkpoint::Config,
     error::Result,
     graph::{Activation, DeltaShape, Floats, Graph, Linear},
@@ -10,10 +10,10 @@ use crate::{
 
 pub(crate) fn family(whole: &Config, text: &Config, size: &Dimensions) -> Result<Family> {
     let vision = whole.section_if_any("vision_config")?;
-    let tower = vision.as_ref().map(QwenTower::new).transpose()?;
+
     Ok(Family {
         name: "qwen3_5",
-        tower: tower.map(|tower| Box::new(tower) as _),
+        tower: vision.as_ref().map(qwen::new).transpose()?,
         mixer: Box::new(Qwen3_5::new(text, size.layers)?),
         head_width: 256,
         // It stores how far each scale is from 1.

@@ -1,32 +1,40 @@
 //! Vision towers: pre-norm transformers over a picture's patches, which end by merging each block
 //! of patches into one vector of their decoder.
 
-mod qwen;
-mod siglip;
-
-pub(super) use qwen::QwenTower;
-pub(super) use siglip::Siglip;
+pub(super) mod qwen;
+pub(super) mod siglip;
 
 use super::{WIDTHS, heads_of};
 use crate::{
-    checkpoint::{Config, Tensor, Weights},
+    checkpoint::{Config, Weights},
     error::Result,
     graph::{Activation, Attention, Floats, Graph, Linear, Norm},
     image::ImageProcessor,
 };
 
-pub(crate) trait Tower {
-    fn processor(&self) -> ImageProcessor;
+pub(crate) struct Tower {
+    pub body: Body,
+    pub processor: ImageProcessor,
+    /// The rows of its table of positions.
+    positions: usize,
+    /// Where its tensors are, if a config may describe a tower that the checkpoint leaves out.
+    optional_at: Option<&'static str>,
+    /// Returns `[blocks, width]` for one picture's patches, given the decoder's width.
+    pub build: fn(&Self, &mut Graph, &Weights, usize) -> Result<Floats>,
+}
 
-    fn body(&self) -> &Body;
-
-    /// Whether the checkpoint has it, where its config may describe one that was left out.
-    fn is_in(&self, _weights: &Weights) -> bool {
-        true
+impl Tower {
+    pub fn is_in(&self, weights: &Weights) -> bool {
+        (self.optional_at).is_none_or(|prefix| weights.at(prefix).first_name().is_some())
     }
 
-    /// Returns `[blocks, width]` for one picture's patches.
-    fn build(&self, graph: &mut Graph, weights: &Weights, width: usize) -> Result<Floats>;
+    /// Each patch's vector: `project` of its pixels, plus its sample of the table of `positions`.
+    fn embed(&self, graph: &mut Graph, project: &Linear, positions: &Weights) -> Result<Floats> {
+        let positions = positions.tensor("weight", &[self.positions, self.body.width])?;
+        let pixels = graph.pixels(self.processor.values());
+        let (projected, positions) = (graph.exact_linear(&pixels, project), graph.embed(positions));
+        Ok(graph.add(&projected, &positions))
+    }
 }
 
 /// The layers, which are alike in every tower but for their tensors' names.
@@ -61,18 +69,6 @@ impl Body {
         })
     }
 
-    /// Each patch's vector: `project` of its pixels, plus its sample of `positions`.
-    fn embed(
-        graph: &mut Graph,
-        processor: ImageProcessor,
-        project: &Linear,
-        positions: Tensor,
-    ) -> Floats {
-        let pixels = graph.pixels(processor.values());
-        let (projected, positions) = (graph.exact_linear(&pixels, project), graph.embed(positions));
-        graph.add(&projected, &positions)
-    }
-
     fn norm(&self, graph: &mut Graph, x: &Floats, weights: &Weights) -> Result<Floats> {
         Ok(graph.layer_norm(x, &Norm::new(weights, self.width, true, self.epsilon)?))
     }
@@ -87,10 +83,8 @@ impl Body {
         layers.at(self.layers).expect_none()?;
         let (width, inner) = (self.width, self.feed_forward);
         let attention = Attention {
-            heads: self.heads,
-            scale: ((width / self.heads) as f32).sqrt().recip(),
             rotation,
-            ..Attention::default()
+            ..Attention::new(self.heads, width)
         };
         for layer in (0..self.layers).map(|index| layers.at(index)) {
             let dense = |name, shape: [usize; 2]| Linear::new(&layer.at(name), &shape, true);

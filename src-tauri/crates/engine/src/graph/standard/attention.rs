@@ -5,6 +5,7 @@
 
 use crate::graph::{
     Attention, AttentionFeed, Feed, Floats, Graph, IndexFeed, RelativePositions, Tokens,
+    ops::axis,
     proto::{Attribute, DataType},
 };
 
@@ -19,7 +20,7 @@ impl Graph {
         // Not a `Reshape`, which CoreML leaves to the CPU unless every size is fixed.
         let first_axis = self.integers(&[0]);
         let stackable = self.node("Unsqueeze", &[&qkv.name, &first_axis.0], &[]);
-        let pieces = self.pieces(&stackable, 2, 3 * heads, head_width);
+        let pieces = self.pieces(&stackable, 2, &vec![head_width; 3 * heads]);
         let [mut queries, mut keys, values] =
             [0, 1, 2].map(|part| self.concat(&pieces[part * heads..][..heads], 0));
 
@@ -51,16 +52,13 @@ impl Graph {
         let shares = self.node("Softmax", &[&scores], &[]);
         let mixed = self.apply("MatMul", &shares, &values);
 
-        let pieces = self.pieces(&mixed, 0, heads, 1);
+        let pieces = self.pieces(&mixed, 0, &vec![1; heads]);
         let joined = self.concat(&pieces, 2);
-        Floats {
-            name: self.node("Squeeze", &[&joined, &first_axis.0], &[]),
-            width,
-        }
+        Floats::new(self.node("Squeeze", &[&joined, &first_axis.0], &[]), width)
     }
 
     fn rotate(&mut self, vectors: &str, [cos, sin]: &[Floats; 2]) -> String {
-        let halves = self.pieces(vectors, 2, 2, cos.width);
+        let halves = self.pieces(vectors, 2, &[cos.width; 2]);
         let [x_cos, y_sin, y_cos, x_sin] = [(0, cos), (1, sin), (1, cos), (0, sin)]
             .map(|(half, by)| self.apply("Mul", &halves[half], &by.name));
         let turned = [
@@ -108,27 +106,7 @@ impl Graph {
         terms
     }
 
-    fn pieces(&mut self, name: &str, along: i64, count: usize, size: usize) -> Vec<String> {
-        let sizes = self.integers(&vec![size as i64; count]);
-        let pieces: Vec<String> = (0..count).map(|_| self.fresh_name("Split")).collect();
-        let inputs = [name, &sizes.0];
-        self.push_node("", "Split", &inputs, &names(&pieces), &[axis(along)]);
-        pieces
-    }
-
-    fn concat(&mut self, pieces: &[String], along: i64) -> String {
-        self.node("Concat", &names(pieces), &[axis(along)])
-    }
-
     fn apply(&mut self, operator: &str, a: &str, b: &str) -> String {
         self.node(operator, &[a, b], &[])
     }
-}
-
-fn axis(number: i64) -> Attribute {
-    Attribute::int("axis", number)
-}
-
-fn names(values: &[String]) -> Vec<&str> {
-    values.iter().map(String::as_str).collect()
 }

@@ -45,10 +45,7 @@ impl Graph {
             constants.matrix(&matrix, DataType::Float16, shape, bytes)
         });
 
-        let mut y = Floats {
-            name: self.cast(&product, DataType::Float),
-            width: linear.outputs(),
-        };
+        let mut y = Floats::new(self.cast(&product, DataType::Float), linear.outputs());
         if is_large {
             y = self.scale(&y, HEADROOM);
         }
@@ -87,10 +84,6 @@ impl Graph {
         for node in &mut self.proto.node {
             while node.input.pop_if(|name| name.is_empty()).is_some() {}
         }
-    }
-
-    fn cast(&mut self, name: &str, to: DataType) -> String {
-        self.node("Cast", &[name], &[Attribute::int("to", to as i64)])
     }
 }
 

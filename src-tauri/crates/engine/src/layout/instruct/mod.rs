@@ -11,16 +11,12 @@ use gavel_decision::{Json, Question, Questions};
 use template::{Frame, Template};
 use wording::Wording;
 
-use super::{
-    ImageInput, Layout, PlanInput, Recognised, Round, alike,
-    prompts::{Prompts, too_long},
-};
+use super::{ImageInput, Layout, PlanInput, Recognised, Round, alike, prompts::Prompts, too_long};
 use crate::{
     architecture,
     checkpoint::{Config, Configs, Tokenizer},
     error::{EngineError, PlanError, Result},
     image::ImageProcessor,
-    layout::Losses,
 };
 
 const STATE_TOKENS: usize = 6144;
@@ -149,11 +145,7 @@ impl Instruct {
         }
         let prompt = input.tokenizer.encode_whole(&prompt)?;
         let readouts = answers::readouts(&mut prompts.tree, &prompt, &options, &self.enders);
-        let losses = Losses {
-            alike_options: alike(options.iter().enumerate()),
-            ..Losses::default()
-        };
-        prompts.answer(kept, readouts, losses);
+        prompts.answer(kept, readouts, alike(options.iter().enumerate()));
         Ok(())
     }
 }
@@ -180,16 +172,12 @@ impl Layout for Instruct {
     }
 
     fn plan(&self, input: &PlanInput, questions: &Questions) -> Result<Round, PlanError> {
-        let Frame { opening, ending } = &self.frames[input.pictures.len()];
-        let mut frame = Frame {
-            opening: opening.clone(),
-            ending: ending.clone(),
-        };
+        let mut frame = self.frames[input.pictures.len()].clone();
         // All are stretched to one size.
         let each = input.pictures.first().map(|picture| picture.tokens());
         if let Some(tokens) = each {
             let shown = format!("{EDGE}{WHOLE}{}{EDGE}", PICTURE.repeat(tokens));
-            frame.opening = opening.replace(PICTURE, &shown);
+            frame.opening = frame.opening.replace(PICTURE, &shown);
         }
         let mut prompts = Prompts::new(input);
         for (id, question) in questions {

@@ -24,6 +24,7 @@ pub(crate) struct Template {
 }
 
 /// What a template puts around a message.
+#[derive(Clone)]
 pub(super) struct Frame {
     pub opening: String,
     pub ending: String,

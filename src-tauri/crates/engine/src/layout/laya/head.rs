@@ -72,12 +72,9 @@ fn layer(graph: &mut Graph, x: &Floats, weights: &Weights, outputs: Tokens) -> R
     );
     let normed = norm(graph, x, &weights.at("norm1"))?;
     let qkv = graph.linear(&normed, &project);
-    let scale = ((width / heads) as f32).sqrt().recip();
     let attention = Attention {
-        heads,
-        scale,
         queries: outputs,
-        ..Attention::default()
+        ..Attention::new(heads, width)
     };
     let attended = graph.attention(&qkv, &attention);
     let merge = dense(&weights.at("self_attn.out_proj"), &attended, width)?;

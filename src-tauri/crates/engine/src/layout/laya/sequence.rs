@@ -47,14 +47,11 @@ impl Laya {
         let prompt_room = budget
             .saturating_sub(total_length(&spans))
             .max(MIN_PROMPT_TOKENS);
-        let is_cut = |&slot: &usize| spans[slot].len() < whole_lengths[slot];
+        let cut = (0..order.len()).filter(|&slot| spans[slot].len() < whole_lengths[slot]);
         let mut losses = Losses {
-            cut_options: (0..order.len())
-                .filter(is_cut)
-                .map(|slot| order[slot])
-                .collect(),
-            alike_options: alike(order.iter().copied().zip(spans.iter().map(Vec::as_slice))),
+            cut_options: cut.map(|slot| order[slot]).collect(),
             instructions_cut: prompt.len() > prompt_room,
+            ..alike(order.iter().copied().zip(&spans))
         };
         losses.cut_options.sort_unstable();
         prompt.truncate(prompt_room);
@@ -71,10 +68,9 @@ impl Laya {
             .markers
             .partition_point(|&marker| marker < input.max_len);
         if fit < order.len() {
-            let (question, options) = (id.to_owned(), order.len());
             return Err(PlanError::TooManyOptions {
-                question,
-                options,
+                question: id.to_owned(),
+                options: order.len(),
                 fit,
                 max_len: input.max_len,
             });
@@ -87,13 +83,9 @@ impl Laya {
         row.ids.push(self.sep);
         self.append_state(&mut row, input);
 
-        let mut readouts = vec![Readout::single(0, 0); order.len()];
-        for (slot, option) in order.into_iter().enumerate() {
-            readouts[option] = Readout::single(0, slot);
-        }
         Ok(QuestionRows {
             rows: vec![row],
-            readouts,
+            readouts: Readout::of_slots(&order, 0),
             cut_options,
             losses,
         })

@@ -53,7 +53,7 @@ impl AttentionFeed {
 fn queries_of(row: &Row, queries: Tokens) -> Vec<usize> {
     match queries {
         Tokens::All => (0..row.len()).collect(),
-        Tokens::Picked => [&[0], row.markers()].concat(),
+        Tokens::Picked => [&[0], &row.markers[..]].concat(),
     }
 }
 

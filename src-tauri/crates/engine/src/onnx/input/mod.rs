@@ -2,7 +2,7 @@
 
 mod attention;
 mod picture;
-mod piece;
+
 mod text;
 
 use ort::value::{DynValue, Tensor as OrtTensor};
@@ -16,6 +16,9 @@ use crate::{
 
 /// An encoder's row, a piece of a decoder's, or a picture. Those of a pass lie end to end.
 pub(crate) trait Input: Sized {
+    /// The name of the prepared file of the graph that reads it, after the scheme.
+    const PREPARED: &str = "weights";
+
     /// In tokens or patches.
     fn length(&self) -> usize;
 

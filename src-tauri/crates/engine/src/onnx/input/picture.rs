@@ -13,6 +13,8 @@ use crate::{
 };
 
 impl Input for Arc<Patches> {
+    const PREPARED: &str = "tower.weights";
+
     fn length(&self) -> usize {
         self.grid().iter().product()
     }

@@ -1,15 +1,15 @@
-//! A row of tokens as a graph's input.
+//! An encoder's row, or a piece of a decoder's, as a graph's input.
 
 use std::{iter, ops::Range};
 
 use ort::value::DynValue;
 
-use super::{Input, floats, indices, unfit};
+use super::{Input, floats, indices, places, unfit};
 use crate::{
     checkpoint::Tensor,
     error::Result,
     graph::{Feed, FloatFeed, IndexFeed},
-    row::Row,
+    row::{Row, tree::Piece},
 };
 
 impl Input for Row {
@@ -31,10 +31,51 @@ impl Input for Row {
     }
 }
 
-pub(super) fn look_up(table: &Tensor, id: u32, vectors: &mut Vec<f32>) -> Result<()> {
-    let id = Some(id as usize)
-        .filter(|&id| id < table.rows)
-        .ok_or_else(unfit)?;
+impl Input for Piece {
+    fn length(&self) -> usize {
+        self.text.len()
+    }
+
+    fn embed(&self, table: &Tensor, vectors: &mut Vec<f32>) -> Result<()> {
+        let pictured: usize = self.picture_tokens.iter().map(Range::len).sum();
+        if self.picture_vectors.len() != pictured * table.columns {
+            return Err(unfit());
+        }
+        let mut given = self.picture_vectors.chunks(table.columns);
+        for (token, &id) in self.text.ids.iter().enumerate() {
+            match self.picture_tokens.iter().any(|own| own.contains(&token)) {
+                true => vectors.extend_from_slice(given.next().unwrap_or_default()),
+                false => look_up(table, id, vectors)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn feed(pieces: &[Self], feed: Feed) -> Result<DynValue> {
+        match feed {
+            Feed::Indices(IndexFeed::Segments) => {
+                let goes_on = pieces.last().is_some_and(|piece| piece.goes_on);
+                let segments = pieces.iter().flat_map(|piece| &piece.segments);
+                let fields = segments.flat_map(|it| [it.length, it.level, it.continues.into()]);
+                let values: Vec<_> = iter::once(goes_on.into()).chain(fields).collect();
+                indices((vec![values.len()], values))
+            }
+            Feed::Floats(FloatFeed::Places) => {
+                places(pieces.iter().flat_map(|it| it.places.iter().copied()))
+            }
+            _ => Row::feed(
+                &Vec::from_iter(pieces.iter().map(|it| it.text.clone())),
+                feed,
+            ),
+        }
+    }
+}
+
+fn look_up(table: &Tensor, id: u32, vectors: &mut Vec<f32>) -> Result<()> {
+    let id = id as usize;
+    if id >= table.rows {
+        return Err(unfit());
+    }
     vectors.append(&mut table.slice(id..id + 1).read()?);
     Ok(())
 }
@@ -55,54 +96,43 @@ fn picked_count(row: &Row) -> usize {
 impl IndexFeed {
     fn values(self, rows: &[Row]) -> Option<(Vec<usize>, Vec<usize>)> {
         let tokens: usize = rows.iter().map(Row::len).sum();
-        let placed = with_starts(rows, Row::len);
-        let values: Vec<usize> = match self {
-            Self::RowStarts => placed.map(|(start, _)| start).chain([tokens]).collect(),
-            Self::Positions => rows.iter().flat_map(Row::positions).collect(),
-            Self::PositionsAfter(padding) => (rows.iter())
-                .flat_map(|row| {
-                    row.ids.iter().scan(padding, move |last, &id| {
-                        let is_text = id as usize != padding;
-                        *last += usize::from(is_text);
-                        Some(if is_text { *last } else { padding })
-                    })
-                })
-                .collect(),
-            Self::TokenTypes(last) => (rows.iter())
-                .flat_map(|row| {
-                    let given = row.sequence().into_iter().flat_map(|it| &it.token_types);
-                    let types = given.map(move |&kind| last.min(kind as usize));
-                    types.chain(iter::repeat(0)).take(row.len())
-                })
-                .collect(),
-            Self::Groups => rows.iter().flat_map(Row::groups).collect(),
-            Self::TypeIndices => rows
-                .iter()
-                .flat_map(|row| {
-                    iter::repeat_n(row.sequence().map_or(0, |it| it.question_type), row.len())
-                })
-                .collect(),
-            Self::Neighbours(distance) => placed
-                .flat_map(|(start, row)| {
-                    (0..row.len()).map(move |token| {
-                        let other = token
-                            .checked_add_signed(distance)
-                            .filter(|&at| at < row.len());
-                        other.map_or(tokens, |at| start + at)
-                    })
-                })
-                .collect(),
-            Self::Picked => placed
-                .flat_map(|(start, row)| [0].iter().chain(&row.markers).map(move |at| start + at))
-                .collect(),
-            Self::FirstPicked => with_starts(rows, picked_count)
-                .map(|(first, _)| first)
-                .collect(),
-            Self::Segments => return None,
-            Self::MarkerSlots => return Some(marker_slots(rows)),
-        };
+        let (mut values, mut picked) = (Vec::new(), 0);
+        for (start, row) in with_starts(rows, Row::len) {
+            match self {
+                Self::RowStarts => values.push(start),
+                Self::Positions => values.extend(row.positions()),
+                Self::PositionsAfter(padding) => values.extend(positions_after(padding, row)),
+                Self::TokenTypes(last) => {
+                    let given = row.sequence()?.token_types.iter();
+                    values.extend(given.map(|&kind| last.min(kind as usize)));
+                    values.resize(start + row.len(), 0);
+                }
+                Self::Groups => values.extend(row.groups()),
+                Self::TypeIndices => {
+                    values.resize(start + row.len(), row.sequence()?.question_type)
+                }
+                Self::Neighbours(distance) => values.extend((0..row.len()).map(|token| {
+                    let other = token.checked_add_signed(distance);
+                    (other.filter(|&at| at < row.len())).map_or(tokens, |at| start + at)
+                })),
+                Self::Picked => values.extend([0].iter().chain(&row.markers).map(|at| start + at)),
+                Self::FirstPicked => values.push(picked),
+                Self::Segments => return None,
+                Self::MarkerSlots => return Some(marker_slots(rows)),
+            }
+            picked += picked_count(row);
+        }
+        values.extend((self == Self::RowStarts).then_some(tokens));
         Some((vec![values.len()], values))
     }
+}
+
+fn positions_after(padding: usize, row: &Row) -> impl Iterator<Item = usize> {
+    row.ids.iter().scan(padding, move |last, &id| {
+        let is_text = id as usize != padding;
+        *last += usize::from(is_text);
+        Some(if is_text { *last } else { padding })
+    })
 }
 
 fn marker_slots(rows: &[Row]) -> (Vec<usize>, Vec<usize>) {

@@ -1,31 +1,64 @@
 //! Gavel's own kernels as operators, which ONNX Runtime runs on its threads beside the standard ones.
 
 mod attention;
-mod causal;
-mod packed;
-mod portable;
+mod product;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub(crate) use causal::{CacheSlot, DecoderCache};
+pub(crate) use attention::{CacheSlot, DecoderCache};
 use gavel_kernels::Threads;
 use ort::{
     Error, Result,
-    operator::{ComputeContext, KernelContext, OperatorDomain},
-    value::{PrimitiveTensorElementType, ValueRef, ValueRefMut},
+    operator::{
+        BoxedKernel, ComputeContext, KernelContext, Operator, OperatorDomain, OperatorInput,
+        OperatorOutput,
+    },
+    value::{PrimitiveTensorElementType, TensorElementType, ValueRef, ValueRefMut},
 };
 
 use crate::{graph::DOMAIN, onnx::prepared::Matrices};
 
 /// `packed` is the weights of the graph's packed products, if it has any.
 pub(crate) fn domain(packed: Option<Matrices>, cache: &CacheSlot) -> Result<OperatorDomain> {
-    let domain = OperatorDomain::new(DOMAIN)?.add(attention::RowAttention)?;
-    let domain = domain
-        .add(causal::CausalAttention(cache.clone()))?
-        .add(causal::GatedDelta(cache.clone()))?;
+    let domain = (OperatorDomain::new(DOMAIN)?.add(attention::within_rows())?)
+        .add(attention::causal(cache.clone()))?
+        .add(attention::gated_delta(cache.clone()))?;
     match packed {
-        Some(weights) => domain.add(packed::PackedProduct::new(weights)),
-        None => domain.add(portable::RotateQuantise)?.add(portable::Rescale),
+        Some(weights) => domain.add(product::packed(weights)),
+        None => domain.add(product::quantise())?.add(product::rescale()),
+    }
+}
+
+/// Makes a node's kernel from its attributes.
+type NewKernel = dyn Fn(&KernelContext) -> Result<BoxedKernel<'static>> + Send + Sync;
+
+struct Custom {
+    name: &'static str,
+    required: &'static [TensorElementType],
+    /// The inputs that may follow the required ones.
+    optional: &'static [TensorElementType],
+    outputs: &'static [TensorElementType],
+    kernel: Box<NewKernel>,
+}
+
+impl Operator for Custom {
+    type Kernel<'attr> = BoxedKernel<'attr>;
+
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn inputs(&self) -> impl IntoIterator<Item = OperatorInput> {
+        let required = self.required.iter().copied().map(OperatorInput::required);
+        required.chain(self.optional.iter().copied().map(OperatorInput::optional))
+    }
+
+    fn outputs(&self) -> impl IntoIterator<Item = OperatorOutput> {
+        self.outputs.iter().copied().map(OperatorOutput::required)
+    }
+
+    fn create_kernel<'attr>(&self, node: &KernelContext<'attr>) -> Result<Self::Kernel<'attr>> {
+        (self.kernel)(node)
     }
 }
 
@@ -33,17 +66,14 @@ struct Inputs<'a>(Vec<Option<ValueRef<'a>>>);
 
 impl<'a> Inputs<'a> {
     fn of(context: &'a ComputeContext) -> Result<Self> {
-        (0..context.num_inputs()?)
-            .map(|at| context.input(at))
-            .collect::<Result<_>>()
-            .map(Self)
+        let inputs = (0..context.num_inputs()?).map(|at| context.input(at));
+        inputs.collect::<Result<_>>().map(Self)
     }
 
     fn optional<T: PrimitiveTensorElementType>(&self, at: usize) -> Result<Option<&[T]>> {
         let value = self.0.get(at).and_then(Option::as_ref);
-        value
-            .map(|value| Ok(value.try_extract_tensor()?.1))
-            .transpose()
+        let tensor = value.map(|value| value.try_extract_tensor()).transpose()?;
+        Ok(tensor.map(|(_, values)| values))
     }
 
     fn required<T: PrimitiveTensorElementType>(&self, at: usize) -> Result<&[T]> {

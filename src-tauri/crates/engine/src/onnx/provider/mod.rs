@@ -22,7 +22,7 @@ use crate::{
 impl Accelerator {
     /// Finds a missing provider, driver or library before any weight is read.
     pub(super) fn check(self, runtime: &Runtime) -> Result<()> {
-        let builder = Session::builder(runtime.environment())?;
+        let builder = Session::builder(&runtime.environment)?;
         self.attach(builder, false).map(drop)
     }
 
