@@ -11,7 +11,7 @@ use std::{env, io};
 
 use gavel_decision::{Json, parse_questions};
 use gavel_engine::{
-    Backend, Compute, LoadOptions, Placement, PlanOptions, Runtime, Scheme, files_in, int8_peak,
+    Backend, Compute, LoadOptions, PlanOptions, Runtime, Scheme, files_in, int8_peak,
 };
 use serde::Serialize;
 
@@ -45,15 +45,10 @@ fn schemes(threads: usize, checkpoint: &Path, folder: &Path) -> Result<Vec<Timed
     let mut contenders = Vec::new();
     for (portable, kernels) in [(false, "native"), (true, "portable")] {
         for scheme in Scheme::ALL {
-            let options = LoadOptions {
-                placement: Placement {
-                    compute: Compute::Cpu(scheme),
-                    threads: Some(threads),
-                },
-                portable,
-                prepared_dir: Some(folder.join(kernels)),
-                ..LoadOptions::default()
-            };
+            let mut options = LoadOptions::from(Compute::Cpu(scheme));
+            options.placement.threads = Some(threads);
+            options.portable = portable;
+            options.prepared_dir = Some(folder.join(kernels));
             let model = gavel_engine::load(&runtime, &files, &options)?;
             if model.compute() == options.placement.compute {
                 let timed = Timed {

@@ -11,7 +11,6 @@ use crate::{
 const EPSILON: f32 = 1e-12;
 
 pub(super) struct Variant {
-    name: &'static str,
     prefix: &'static str,
     /// Positions count on from the padding token's id, so the first rows of their table are unused.
     skips_padding: bool,
@@ -28,7 +27,6 @@ pub(super) struct Variant {
 }
 
 pub(super) const BERT: Variant = Variant {
-    name: "bert",
     prefix: "bert",
     skips_padding: false,
     is_distilled: false,
@@ -44,21 +42,15 @@ pub(super) const BERT: Variant = Variant {
     head: ("bert.pooler.dense", Activation::Tanh, "classifier"),
 };
 
+/// XLM-RoBERTa too.
 pub(super) const ROBERTA: Variant = Variant {
-    name: "roberta",
     prefix: "roberta",
     skips_padding: true,
     head: ("classifier.dense", Activation::Tanh, "classifier.out_proj"),
     ..BERT
 };
 
-pub(super) const XLM_ROBERTA: Variant = Variant {
-    name: "xlm-roberta",
-    ..ROBERTA
-};
-
 pub(super) const DISTILBERT: Variant = Variant {
-    name: "distilbert",
     prefix: "distilbert",
     skips_padding: false,
     is_distilled: true,
@@ -73,7 +65,6 @@ pub(super) const DISTILBERT: Variant = Variant {
 /// What DeBERTa has in common with BERT.
 pub(super) fn deberta(pooler_activation: Activation) -> Variant {
     Variant {
-        name: "deberta-v2",
         prefix: "deberta",
         query_key_value: [
             "attention.self.query_proj",
@@ -211,10 +202,6 @@ impl Bert {
 }
 
 impl Architecture for Bert {
-    fn name(&self) -> &'static str {
-        self.variant.name
-    }
-
     fn dimensions(&self) -> &Dimensions {
         &self.size
     }
@@ -232,7 +219,7 @@ impl Architecture for Bert {
             let layer = layers.at(index);
             let qkv = self.project(graph, &x, &layer)?;
             let attention = Attention {
-                queries: self.size.outputs_of(index, keep),
+                queries: keep.in_layer(index, self.size.layers),
                 ..Attention::new(self.size.heads, x.width)
             };
             x = self.layer(graph, [&x, &qkv], &layer, &attention)?;

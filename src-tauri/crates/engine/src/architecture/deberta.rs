@@ -194,10 +194,6 @@ fn convolve(graph: &mut Graph, x: &Floats, weights: &Weights, kernel: usize) -> 
 }
 
 impl Architecture for Deberta {
-    fn name(&self) -> &'static str {
-        self.bert.name()
-    }
-
     fn dimensions(&self) -> &Dimensions {
         &self.bert.size
     }
@@ -214,7 +210,10 @@ impl Architecture for Deberta {
         let mut x = embedded.clone();
         for index in 0..size.layers {
             graph.offer_state_vector(&x);
-            let (layer, queries) = (encoder.at("layer").at(index), size.outputs_of(index, keep));
+            let (layer, queries) = (
+                encoder.at("layer").at(index),
+                keep.in_layer(index, size.layers),
+            );
             let (qkv, own) = (bert.project(graph, &x, &layer)?, layer.at("attention.self"));
             let relative = |distances| self.relative_positions(graph, distances, &encoder, &own);
             let relative = self.distances.as_ref().map(relative).transpose()?;

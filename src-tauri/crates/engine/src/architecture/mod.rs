@@ -29,7 +29,7 @@ const ENCODERS: &[(&str, NewEncoder)] = &[
     ("deberta-v2", |config| Ok(Box::new(Deberta::new(config)?))),
     ("bert", |config| bert::BERT.read(config)),
     ("roberta", |config| bert::ROBERTA.read(config)),
-    ("xlm-roberta", |config| bert::XLM_ROBERTA.read(config)),
+    ("xlm-roberta", |config| bert::ROBERTA.read(config)),
     ("distilbert", |config| bert::DISTILBERT.read(config)),
 ];
 const DECODERS: &[(&str, NewFamily)] = &[
@@ -54,8 +54,6 @@ const GLOBAL: &str = "full_attention";
 
 /// An encoder.
 pub(crate) trait Architecture {
-    fn name(&self) -> &'static str;
-
     fn dimensions(&self) -> &Dimensions;
 
     /// The name under which `transformers` keeps the encoder in a model with a head.
@@ -73,14 +71,15 @@ pub(crate) trait Architecture {
     fn classify(&self, graph: &mut Graph, weights: &Weights, classes: usize) -> Result<Floats>;
 }
 
-pub(crate) fn encoder(config: &Config) -> Result<Box<dyn Architecture>> {
+/// With its `model_type`.
+pub(crate) fn encoder(config: &Config) -> Result<(&'static str, Box<dyn Architecture>)> {
     let model_type = config.get_or("model_type", String::from("missing"))?;
-    let Some((_, new)) = ENCODERS.iter().find(|(name, _)| *name == model_type) else {
+    let Some((name, new)) = ENCODERS.iter().find(|(name, _)| *name == model_type) else {
         let (encoders, decoders) = (names(ENCODERS), names(DECODERS));
         let supported = format!("the encoders {encoders}, and the decoders {decoders}");
         return Err(config.unsupported("model_type", model_type, &supported));
     };
-    new(config)
+    Ok((name, new(config)?))
 }
 
 /// `None` if the config is of another kind of model.
@@ -134,15 +133,6 @@ impl Dimensions {
 
     fn head_width(&self) -> usize {
         self.width / self.heads
-    }
-
-    /// The tokens that layer `index` must compute so that the last one gives `keep`.
-    fn outputs_of(&self, index: usize, keep: Tokens) -> Tokens {
-        if index + 1 == self.layers {
-            keep
-        } else {
-            Tokens::All
-        }
     }
 
     /// Refuses weights that go deeper than the config says: they would run, and answer wrongly.

@@ -99,10 +99,6 @@ impl ModernBert {
 }
 
 impl Architecture for ModernBert {
-    fn name(&self) -> &'static str {
-        "modernbert"
-    }
-
     fn dimensions(&self) -> &Dimensions {
         &self.size
     }
@@ -127,7 +123,7 @@ impl Architecture for ModernBert {
             graph.offer_state_vector(&x);
             let layer = weights.at("layers").at(index);
             let attention = Attention {
-                queries: size.outputs_of(index, keep),
+                queries: keep.in_layer(index, size.layers),
                 window: (!is_global).then_some(self.reach),
                 separate_options: true,
                 rotation: Some(if is_global { &global } else { &local }),

@@ -51,7 +51,7 @@ impl Encoder {
         options: &LoadOptions,
         samples: &[Vec<u32>],
     ) -> Result<Self> {
-        let architecture = architecture::encoder(&Config::read(files, CONFIG)?)?;
+        let (_, architecture) = architecture::encoder(&Config::read(files, CONFIG)?)?;
         let whole = Weights::open(files)?;
         // A checkpoint that was saved with no head has no prefix.
         let prefixed = Some(whole.at(architecture.prefix())).filter(|it| it.first_name().is_some());

@@ -1,7 +1,7 @@
 //! Reads a checkpoint's files, none of which is trusted.
 
 mod config;
-mod pair;
+
 mod shards;
 mod tokenizer;
 mod weights;
@@ -14,9 +14,9 @@ use std::{
 };
 
 pub(crate) use config::{Config, Configs};
-pub(crate) use pair::PairTemplate;
+
 pub(crate) use shards::{SHARD_INDEX, weight_files};
-pub(crate) use tokenizer::{StateTokens, Tokenizer};
+pub(crate) use tokenizer::{FIRST, PairTemplate, SECOND, StateTokens, Tokenizer};
 pub(crate) use weights::{Tensor, Weights};
 
 use crate::error::{EngineError, Result};

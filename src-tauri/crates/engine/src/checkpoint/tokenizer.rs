@@ -8,11 +8,7 @@ use std::{
 use serde::Deserialize;
 use tokenizers::{Encoding, ModelWrapper, Token};
 
-use super::{
-    Config, Files,
-    pair::{FIRST, PairTemplate, SECOND},
-    read, without_bom,
-};
+use super::{Config, Files, read, without_bom};
 use crate::error::{EngineError, PlanError, Result};
 
 const MAX_MEGABYTES: u64 = 128;
@@ -23,6 +19,13 @@ const MAX_BYTES_PER_TOKEN: usize = 12;
 /// How much of a long state is tokenized at a time to estimate its length.
 const SAMPLE_BYTES: usize = 16 << 10;
 const CLOSE_CALL_TOKENS: usize = 16 << 10;
+
+/// What stands for each text in a template. No vocabulary has these ids.
+pub(crate) const FIRST: u32 = u32::MAX;
+pub(crate) const SECOND: u32 = u32::MAX - 1;
+
+/// Special tokens, with [`FIRST`] and [`SECOND`] once each among them. Each has its token type.
+pub(crate) type PairTemplate = Vec<(u32, u32)>;
 
 pub(crate) struct Tokenizer {
     inner: tokenizers::Tokenizer,
@@ -96,28 +99,16 @@ impl Tokenizer {
             guarded(|| (self.inner).post_process(text(FIRST, 0), Some(text(SECOND, 1)), true));
         let joined = joined.map_err(|_| invalid())?;
         let ids = joined.get_ids().iter().copied();
-        let foreign = ids
-            .clone()
-            .filter(|&id| self.inner.id_to_token(id).is_none());
-        if !matches!(
-            Vec::from_iter(foreign)[..],
-            [FIRST, SECOND] | [SECOND, FIRST]
-        ) {
+        let is_foreign = |&id: &u32| self.inner.id_to_token(id).is_none();
+        let foreign: Vec<_> = ids.clone().filter(is_foreign).collect();
+        if foreign != [FIRST, SECOND] && foreign != [SECOND, FIRST] {
             return Err(invalid());
         }
         if joined.len() > 2 {
-            return Ok(PairTemplate(
-                ids.zip(joined.get_type_ids().iter().copied()).collect(),
-            ));
+            return Ok(ids.zip(joined.get_type_ids().iter().copied()).collect());
         }
         let (cls, sep) = (self.special("cls_token")?.1, self.special("sep_token")?.1);
-        Ok(PairTemplate(vec![
-            (cls, 0),
-            (FIRST, 0),
-            (sep, 0),
-            (SECOND, 1),
-            (sep, 1),
-        ]))
+        Ok(vec![(cls, 0), (FIRST, 0), (sep, 0), (SECOND, 1), (sep, 1)])
     }
 
     /// The id of a token that a layout cannot do without.
@@ -256,17 +247,13 @@ impl StateTokens {
         if tokens.is_empty() && !self.ids.is_empty() {
             return 0..0;
         }
-        let (cut_before, cut_after) = (tokens.start > 0, tokens.end < self.ids.len());
-        let start = if cut_before {
-            self.spans[tokens.start].start
-        } else {
-            self.characters.start
-        };
-        let end = if cut_after {
-            self.spans[tokens.end - 1].end
-        } else {
-            self.characters.end
-        };
-        start..end
+        let mut characters = self.characters.clone();
+        if tokens.start > 0 {
+            characters.start = self.spans[tokens.start].start;
+        }
+        if tokens.end < self.ids.len() {
+            characters.end = self.spans[tokens.end - 1].end;
+        }
+        characters
     }
 }

@@ -78,13 +78,12 @@ impl Source {
         let expected = data_start.saturating_add(metadata.data_len() as u64);
         if size != expected {
             let fault = if size < expected {
-                "is cut short"
+                "cut short"
             } else {
-                "is too long"
+                "too long"
             };
-            return Err(invalid(&format!(
-                "{fault}: it has {size} bytes, not {expected}"
-            )));
+            let cause = format!("is {fault}: it has {size} bytes, not {expected}");
+            return Err(invalid(&cause));
         }
 
         Ok(Self {

@@ -81,18 +81,16 @@ impl<'a> Constants<'a> {
     ) -> Result<()> {
         let start = self.append(data)?;
         let location = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let entries = [
-            ("location", location.into_owned()),
-            ("offset", start.to_string()),
-            ("length", data.len().to_string()),
-        ];
+        let entry = |key: &str, value| proto::Entry {
+            key: key.into(),
+            value,
+        };
         self.tensors.push(proto::Tensor {
-            external_data: entries
-                .map(|(key, value)| proto::Entry {
-                    key: key.into(),
-                    value,
-                })
-                .into(),
+            external_data: vec![
+                entry("location", location.into_owned()),
+                entry("offset", start.to_string()),
+                entry("length", data.len().to_string()),
+            ],
             data_location: 1,
             ..header(name, element, &shape)
         });

@@ -12,6 +12,13 @@ pub(crate) enum Tokens {
     Picked,
 }
 
+impl Tokens {
+    /// Those that layer `index` of `layers` must compute so that the last one gives these.
+    pub fn in_layer(self, index: usize, layers: usize) -> Self {
+        if index + 1 == layers { self } else { Self::All }
+    }
+}
+
 /// An input of whole numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum IndexFeed {

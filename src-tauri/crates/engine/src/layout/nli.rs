@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     architecture::{self, Architecture},
-    checkpoint::{Config, Configs, PairTemplate, Weights},
+    checkpoint::{Config, Configs, FIRST, PairTemplate, SECOND, Weights},
     error::{EngineError, PlanError, Result},
     graph::Graph,
     row::{Row, RowKind, Sequence},
@@ -78,24 +78,28 @@ impl Nli {
     /// Only the state is ever cut, at its end.
     fn row(&self, input: &PlanInput, id: &str, hypothesis: &str) -> Result<Row, PlanError> {
         let hypothesis = input.tokenizer.encode(hypothesis)?;
-        let state = &input.state.ids;
+        let (state, special_tokens) = (&input.state.ids, self.template.len() - 2);
         let room = input
             .max_len
-            .checked_sub(hypothesis.len() + self.template.special_tokens())
+            .checked_sub(hypothesis.len() + special_tokens)
             .filter(|&room| room > 0 || state.is_empty())
             .ok_or_else(|| too_long(id))?;
         let kept = 0..room.min(state.len());
-        let pair = self.template.join(&state[kept.clone()], &hypothesis);
-        Ok(Row {
-            state_tokens: pair.first_start..pair.first_start + kept.len(),
-            state_chars: input.state.characters_of(&kept),
-            ids: pair.ids,
-            kind: RowKind::Sequence(Sequence {
-                token_types: pair.token_types,
-                ..Sequence::default()
-            }),
-            ..Row::default()
-        })
+        let (mut row, mut pair) = (Row::default(), Sequence::default());
+        for &(slot, token_type) in &self.template {
+            match slot {
+                FIRST => {
+                    row.state_tokens = row.len()..row.len() + kept.len();
+                    row.ids.extend(&state[kept.clone()]);
+                }
+                SECOND => row.ids.extend(&hypothesis),
+                special => row.ids.push(special),
+            }
+            pair.token_types.resize(row.len(), token_type);
+        }
+        row.state_chars = input.state.characters_of(&kept);
+        row.kind = RowKind::Sequence(pair);
+        Ok(row)
     }
 
     fn rows(

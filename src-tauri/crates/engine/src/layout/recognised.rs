@@ -30,10 +30,10 @@ pub(crate) struct Recognised {
 
 impl Recognised {
     pub(super) fn on_encoder<H: Head + 'static>(
-        encoder: Box<dyn Architecture>,
+        (architecture, encoder): (&'static str, Box<dyn Architecture>),
         head: impl FnOnce(&Tokenizer, NliWording) -> Result<H> + 'static,
     ) -> Self {
-        let (architecture, size) = (encoder.name(), *encoder.dimensions());
+        let size = *encoder.dimensions();
         let assemble: Box<Assemble> = Box::new(move |tokenizer, _, wording| {
             let head = Arc::new(head(tokenizer, wording)?);
             Ok((Body::Encoder(encoder, head.clone()), head))

@@ -36,10 +36,8 @@ pub const CONFIG_FILES: &[&str] = &[
 pub fn recognise(configs: &BTreeMap<String, Vec<u8>>, available: &[String]) -> Result<Vec<String>> {
     let found = identify(configs, available)?;
     let files = found.config_files.into_iter().chain(found.tokenizer_files);
-    Ok((files
-        .map(String::from)
-        .chain(weight_files(configs, available)?))
-    .collect())
+    let weights = weight_files(configs, available)?;
+    Ok(files.map(String::from).chain(weights).collect())
 }
 
 /// What a checkpoint's configs say it is, if it has the other files that this calls for.

@@ -11,7 +11,7 @@ mod session;
 use input::Input;
 pub(crate) use input::passes;
 pub(crate) use operators::DecoderCache;
-use prepared::{Place, Prepared};
+use prepared::Prepared;
 pub use runtime::{Runtime, disable_telemetry};
 pub(crate) use session::Session;
 
@@ -52,16 +52,15 @@ pub(crate) fn load<I: Input>(
     }
 
     let folder = folder.map_or(&*runtime.folder, |folder| folder);
-    let scratch = match options.streamed {
-        true => Place::Streamed(folder),
-        false => Place::Scratch(folder),
+    let write = |graph, energies: &[f32], kept| {
+        Prepared::write(graph, energies, folder, kept, options.streamed)
     };
     let mut energies = Vec::new();
     if graph.needs_balancing() {
         // Unbalanced int8 is exact enough to show which channels are large.
         let mut rough = build()?;
         rough.output_energies();
-        let mut session = start(rough.outline(), Prepared::write(rough, &[], scratch)?)?;
+        let mut session = start(rough.outline(), write(rough, &[], None)?)?;
         for pass in passes(&samples()?) {
             for output in session.run(pass, [ENERGIES])?.into_iter().flatten() {
                 energies.resize(output.values.len(), 0.0);
@@ -71,6 +70,5 @@ pub(crate) fn load<I: Input>(
             }
         }
     }
-    let place = kept.as_deref().map_or(scratch, Place::Kept);
-    start(outline, Prepared::write(graph, &energies, place)?)
+    start(outline, write(graph, &energies, kept.as_deref())?)
 }

@@ -50,31 +50,20 @@ impl Matrices {
     }
 }
 
-/// Where prepared weights go.
-#[derive(Clone, Copy)]
-pub(crate) enum Place<'a> {
-    /// This file.
-    Kept(&'a Path),
-    /// A file in this folder, which goes once the model has loaded.
-    Scratch(&'a Path),
-    /// The same, but it stays, and passes read the matrices from it.
-    Streamed(&'a Path),
-}
-
 impl Prepared {
-    /// `energies` balances the int8 products; it may be empty.
-    pub fn write(graph: Graph, energies: &[f32], place: Place) -> Result<Self> {
-        let folder = match place {
-            Place::Kept(path) => path.parent().unwrap_or(path),
-            Place::Scratch(folder) | Place::Streamed(folder) => folder,
-        };
+    /// `energies` balances the int8 products; it may be empty. Unless the file is `kept` at a path in
+    /// `folder`, it goes once the model has loaded, or stays for passes to read if it `is_streamed`.
+    pub fn write(
+        graph: Graph,
+        energies: &[f32],
+        folder: &Path,
+        kept: Option<&Path>,
+        is_streamed: bool,
+    ) -> Result<Self> {
         let failed = || EngineError::io("write the prepared weights in", folder);
         fs::create_dir_all(folder).map_err(failed())?;
         let scratch = scratch_file_in(folder).map_err(failed())?;
-        let path = match place {
-            Place::Kept(path) => path.to_owned(),
-            Place::Scratch(_) | Place::Streamed(_) => scratch.path().to_owned(),
-        };
+        let path = kept.unwrap_or(scratch.path()).to_owned();
 
         let outline = graph.outline();
         let mut file = Summed(scratch.as_file(), Xxh3Default::new());
@@ -83,12 +72,12 @@ impl Prepared {
         drop(onnx);
         // Closed for writing, so that Windows lets ONNX Runtime open it.
         let mut scratch = Some(scratch.into_temp_path());
-        if let Some(whole) = scratch.take_if(|_| matches!(place, Place::Kept(_))) {
+        if let Some(whole) = scratch.take_if(|_| kept.is_some()) {
             whole
                 .persist(&path)
                 .map_err(|error| failed()(error.error))?;
         }
-        let prepared = Self::read(&path, &outline, matches!(place, Place::Streamed(_)));
+        let prepared = Self::read(&path, &outline, is_streamed && kept.is_none());
         Ok(Self {
             scratch,
             ..prepared.map_err(EngineError::io("read", &path))?

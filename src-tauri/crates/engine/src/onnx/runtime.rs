@@ -1,7 +1,7 @@
 //! Unpacks and starts ONNX Runtime, once per process.
 
 use std::{
-    env, fmt, fs,
+    env, fs,
     io::{self, BufRead, BufReader, Write},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
@@ -24,7 +24,7 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 static ENVIRONMENT: Mutex<Option<Environment>> = Mutex::new(None);
 
 /// A handle to the process's ONNX Runtime. Cheap to clone.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Runtime {
     pub(super) environment: Environment,
     pub(super) folder: Arc<Path>,
@@ -49,15 +49,6 @@ impl Runtime {
             environment,
             folder: folder.into(),
         })
-    }
-}
-
-impl fmt::Debug for Runtime {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_tuple("Runtime")
-            .field(&self.folder)
-            .finish()
     }
 }
 

@@ -116,7 +116,7 @@ impl Decoder {
             };
             let normed = layer.norm(graph, &x, "input_layernorm", size.width)?;
             let (mixed, merge) = self.family.mixer.mix(graph, &layer, &normed)?;
-            let outputs = size.outputs_of(index, Tokens::Picked);
+            let outputs = Tokens::Picked.in_layer(index, size.layers);
             let [kept, mixed] = [&x, &mixed].map(|all| graph.keep(all, outputs));
             x = graph.add_linear(&kept, &mixed, &merge);
             x = layer.feed_forward(graph, &x)?;

@@ -2,12 +2,13 @@
 
 use gavel_decision::QuestionType;
 
+use super::Laya;
 use crate::{
     architecture::Architecture,
     checkpoint::Weights,
     error::{EngineError, Result},
     graph::{Activation, Attention, FloatFeed, Floats, Graph, IndexFeed, Linear, Norm, Tokens},
-    layout::{ACTIONS, LOGITS},
+    layout::{ACTIONS, Head, LOGITS},
 };
 
 const HEAD_WIDTH: usize = 64;
@@ -16,38 +17,36 @@ const EPSILON: f32 = 1e-5;
 const UNUSED_SLOT: f32 = -1e4;
 const ACT_HIDDEN_WIDTH: usize = 256;
 
-pub(super) fn build(
-    graph: &mut Graph,
-    encoder: &dyn Architecture,
-    weights: &Weights,
-    layers: usize,
-) -> Result<()> {
-    let hidden = encoder.encode(graph, &weights.at("encoder"), Tokens::All)?;
-    let width = hidden.width;
-    let table = weights.tensor("type_emb.weight", &[QuestionType::ALL.len(), width])?;
-    let mut x = graph.add_rows_of(&hidden, &table, IndexFeed::TypeIndices);
+impl Head for Laya {
+    fn build(
+        &self,
+        graph: &mut Graph,
+        encoder: &dyn Architecture,
+        weights: &Weights,
+    ) -> Result<()> {
+        let hidden = encoder.encode(graph, &weights.at("encoder"), Tokens::All)?;
+        let width = hidden.width;
+        let table = weights.tensor("type_emb.weight", &[QuestionType::ALL.len(), width])?;
+        let mut x = graph.add_rows_of(&hidden, &table, IndexFeed::TypeIndices);
 
-    let stack = weights.at("head.layers");
-    stack.at(layers).expect_none()?;
-    for index in 0..layers {
-        let outputs = if index + 1 == layers {
-            Tokens::Picked
-        } else {
-            Tokens::All
-        };
-        x = layer(graph, &x, &stack.at(index), outputs)?;
-    }
-    if layers == 0 {
-        x = graph.keep(&x, Tokens::Picked);
-    }
+        let (stack, layers) = (weights.at("head.layers"), self.settings.head_layers);
+        stack.at(layers).expect_none()?;
+        for index in 0..layers {
+            let outputs = Tokens::Picked.in_layer(index, layers);
+            x = layer(graph, &x, &stack.at(index), outputs)?;
+        }
+        if layers == 0 {
+            x = graph.keep(&x, Tokens::Picked);
+        }
 
-    let logits = score(graph, &x, &weights.at("scorer"))?;
-    graph.output(LOGITS, &logits);
-    if weights.shape_of("act_head.0.weight").is_some() {
-        let actions = act(graph, &x, &logits, &weights.at("act_head"))?;
-        graph.output(ACTIONS, &actions);
+        let logits = score(graph, &x, &weights.at("scorer"))?;
+        graph.output(LOGITS, &logits);
+        if weights.shape_of("act_head.0.weight").is_some() {
+            let actions = act(graph, &x, &logits, &weights.at("act_head"))?;
+            graph.output(ACTIONS, &actions);
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 fn norm(graph: &mut Graph, x: &Floats, weights: &Weights) -> Result<Floats> {

@@ -5,12 +5,11 @@ mod sequence;
 
 use gavel_decision::{Calibration, Questions};
 
-use super::{Head, Layout, PlanInput, Recognised, Round};
+use super::{Layout, PlanInput, Recognised, Round};
 use crate::{
     architecture::{self, Architecture},
-    checkpoint::{Config, Configs, Weights},
+    checkpoint::{Config, Configs},
     error::{PlanError, Result},
-    graph::Graph,
 };
 
 pub(crate) const AGENT_CONFIG: &str = "rl_agent_config.json";
@@ -59,7 +58,7 @@ struct Laya {
 
 pub(crate) fn recognise(agent: &Config, configs: &Configs) -> Result<Option<Recognised>> {
     let encoder = architecture::encoder(&Config::among(configs, ENCODER_CONFIG)?)?;
-    let settings = Settings::new(agent, &*encoder)?;
+    let settings = Settings::new(agent, &*encoder.1)?;
     // Laya takes its tokens by their roles, whatever the tokenizer's post-processor does.
     let laya = Recognised::on_encoder(encoder, move |tokenizer, _| {
         let (mask_text, mask) = tokenizer.special("mask_token")?;
@@ -99,16 +98,5 @@ impl Layout for Laya {
         Round::by_question(input, questions, |id, question| {
             self.sequence(input, id, question)
         })
-    }
-}
-
-impl Head for Laya {
-    fn build(
-        &self,
-        graph: &mut Graph,
-        encoder: &dyn Architecture,
-        weights: &Weights,
-    ) -> Result<()> {
-        head::build(graph, encoder, weights, self.settings.head_layers)
     }
 }

@@ -1,7 +1,8 @@
 //! The inputs of the accelerators' masked attention.
 
-use ort::value::{DynValue, Tensor};
+use ort::value::DynValue;
 
+use super::{floats, indices};
 use crate::{
     error::Result,
     graph::{AttentionFeed, Tokens},
@@ -14,15 +15,15 @@ const HIDDEN: f32 = -1e30;
 impl AttentionFeed {
     pub(super) fn value(self, rows: &[Row]) -> Result<DynValue> {
         let multiples = |shape: [usize; 2], step: usize| {
-            let values = (0..shape[0] * shape[1]).map(|at| (at * step) as i64);
-            Tensor::from_array((shape, values.collect::<Vec<_>>()))
+            let values = (0..shape[0] * shape[1]).map(|at| at * step);
+            indices((shape.into(), values.collect()))
         };
-        Ok(match self {
+        match self {
             Self::Mask {
                 queries,
                 window,
                 separate_options,
-            } => Tensor::from_array(pairs(rows, queries, HIDDEN, |row| {
+            } => floats(pairs(rows, queries, HIDDEN, |row| {
                 let (positions, groups) = (row.positions(), row.groups());
                 move |query: usize, key: usize| {
                     let distance = positions[query].abs_diff(positions[key]);
@@ -33,20 +34,18 @@ impl AttentionFeed {
                         false => 0.0,
                     }
                 }
-            }))?
-            .into_dyn(),
+            })),
             Self::Distances { queries, centre } => {
-                let distance = |query: usize, key: usize| (centre + query - key) as i64;
-                Tensor::from_array(pairs(rows, queries, centre as i64, |_| distance))?.into_dyn()
+                let distance = |query: usize, key: usize| centre + query - key;
+                let (shape, distances) = pairs(rows, queries, centre, |_| distance);
+                indices((shape.into(), distances))
             }
             Self::QueryStarts { queries, step } => {
                 let count = rows.iter().map(|row| queries_of(row, queries).len()).sum();
-                multiples([count, 1], step)?.into_dyn()
+                multiples([count, 1], step)
             }
-            Self::KeyStarts { step } => {
-                multiples([1, rows.iter().map(Row::len).sum()], step)?.into_dyn()
-            }
-        })
+            Self::KeyStarts { step } => multiples([1, rows.iter().map(Row::len).sum()], step),
+        }
     }
 }
 
