@@ -22,7 +22,7 @@ pub(super) type NewFamily = fn(&Config, &Config, &Dimensions) -> Result<Family>;
 /// What sets one kind of decoder apart.
 pub(crate) struct Family {
     pub name: &'static str,
-    pub tower: Option<Box<dyn Tower>>,
+    pub tower: Option<Tower>,
     mixer: Box<dyn Mixer>,
     /// Unless the config says otherwise.
     head_width: usize,
@@ -116,7 +116,7 @@ impl Decoder {
             };
             let normed = layer.norm(graph, &x, "input_layernorm", size.width)?;
             let (mixed, merge) = self.family.mixer.mix(graph, &layer, &normed)?;
-            let outputs = size.outputs_of(index, Tokens::Picked);
+            let outputs = Tokens::Picked.in_layer(index, size.layers);
             let [kept, mixed] = [&x, &mixed].map(|all| graph.keep(all, outputs));
             x = graph.add_linear(&kept, &mixed, &merge);
             x = layer.feed_forward(graph, &x)?;
