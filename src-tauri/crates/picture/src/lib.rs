@@ -5,6 +5,7 @@ mod error;
 mod format;
 mod jpeg;
 mod shrink;
+mod signature;
 mod text;
 
 pub use decode::{Header, decode, read_header};
