@@ -94,6 +94,17 @@ fn summary(answer: &Answer) -> Option<String> {
             probabilities,
             ..
         } => (as_words(choice), *probabilities.get(choice)?, *confidence),
+        Answer::Multi {
+            choices,
+            confidence,
+            ..
+        } => {
+            let label = match choices.is_empty() {
+                true => "None".into(),
+                false => as_words(&choices.join(", ")),
+            };
+            (label, (1.0 + confidence) / 2.0, *confidence)
+        }
         Answer::Score {
             confidence,
             legend,

@@ -5,7 +5,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-/// One question. `instructions` and each description are a string, an object or an array.
+/// One question. `instructions` and each description are a string, an object or an array. Only the
+/// native dialect has `multi`, `otherwise` and `examples`.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]
 #[schema(as = Question)]
@@ -16,6 +17,10 @@ pub enum QuestionShape {
         /// 2 to 255 options: label to description or null, or an array of labels.
         #[schema(value_type = Value)]
         criteria: Json,
+        /// The option that wins when no other fits.
+        otherwise: Option<String>,
+        #[schema(value_type = Option<Vec<ExampleShape>>)]
+        examples: Option<Json>,
     },
     Score {
         #[schema(value_type = Option<Value>)]
@@ -23,6 +28,8 @@ pub enum QuestionShape {
         /// 2 to 10 levels, lowest first.
         #[schema(value_type = Vec<Value>)]
         criteria: Json,
+        #[schema(value_type = Option<Vec<ExampleShape>>)]
+        examples: Option<Json>,
     },
     Noul {
         #[schema(value_type = Option<Value>)]
@@ -30,7 +37,30 @@ pub enum QuestionShape {
         /// Descriptions of the outcomes `true` and `false`.
         #[schema(value_type = Option<IndexMap<String, Value>>)]
         criteria: Option<Json>,
+        #[schema(value_type = Option<Vec<ExampleShape>>)]
+        examples: Option<Json>,
     },
+    Multi {
+        #[schema(value_type = Option<Value>)]
+        instructions: Option<Json>,
+        /// As for a choice. Any number of them may apply.
+        #[schema(value_type = Value)]
+        criteria: Json,
+        #[schema(value_type = Option<Vec<ExampleShape>>)]
+        examples: Option<Json>,
+    },
+}
+
+/// A state with its right answer. A question takes up to 10,000, which the `gavel:` models read.
+#[derive(ToSchema)]
+#[schema(as = Example)]
+pub struct ExampleShape {
+    /// A string, an object or an array.
+    #[schema(value_type = Value)]
+    pub state: Json,
+    /// An option, a level's text, a boolean, or for a multi a list of options.
+    #[schema(value_type = Value)]
+    pub answer: Json,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -59,6 +89,16 @@ pub enum Answer {
     Noul {
         /// The probability of `true`.
         noul: f64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        laya: Option<LayaExtras>,
+    },
+    Multi {
+        /// The options that are likelier to apply than not, in the order asked.
+        choices: Vec<String>,
+        /// That of the least sure option: 0 at a probability of 0.5, and 1 at certainty.
+        confidence: f64,
+        /// Each option's own chance of applying. They need not add up to 1.
+        probabilities: IndexMap<String, f64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         laya: Option<LayaExtras>,
     },

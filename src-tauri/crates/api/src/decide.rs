@@ -53,7 +53,7 @@ pub struct DecideResponse {
     pub reading: Option<Reading>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passages: Option<IndexMap<String, Passage>>,
-    /// Present if some of what the model was taught is out of use.
+    /// Present if the model did not read the examples, or some of what it was taught is out of use.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
     /// One for each of the request's images, if it had any.

@@ -22,5 +22,6 @@ pub use model::precision::{Precision, PrecisionError};
 pub use picture::Picture;
 pub use problem::{Location, Problem, Step};
 pub use question::{
-    ChoiceOption, Criteria, NoulCriteria, Question, QuestionType, Questions, parse_questions,
+    ChoiceOption, Criteria, Example, Examples, MAX_EXAMPLES, NoulCriteria, Question, QuestionType,
+    Questions, parse_plain_questions, parse_questions, parse_stored_questions,
 };

@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use gavel_decision::{Json, Location, ModelName, Question, Questions, parse_questions};
+use gavel_decision::{Json, Location, ModelName, Question, Questions, parse_stored_questions};
 use gavel_engine::PASS_TOKENS;
 use indexmap::IndexMap;
 
@@ -143,8 +143,10 @@ impl Decider {
     async fn questions(&self, ask: Ask, model: &Resolved) -> Result<Questions, ServiceError> {
         let parsed = match (ask, &model.model.manifest.questions) {
             (Ask::Questions(questions), _) => Ok(questions),
-            (Ask::Preset(name), _) => parse_questions(&self.presets.get(name).await?.questions),
-            (Ask::Embedded, Some(embedded)) => parse_questions(embedded),
+            (Ask::Preset(name), _) => {
+                parse_stored_questions(&self.presets.get(name).await?.questions)
+            }
+            (Ask::Embedded, Some(embedded)) => parse_stored_questions(embedded),
             (Ask::Embedded, None) => Err(vec![Location::field("questions").missing()]),
         };
         parsed.map_err(ServiceError::Invalid)

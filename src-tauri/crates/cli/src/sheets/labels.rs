@@ -3,7 +3,7 @@
 use gavel_api::{ColumnLabels, LabelColumnRequest, Sheet, UnknownLabel};
 use gavel_client::Client;
 use gavel_decision::check::option_name;
-use gavel_decision::{Json, Question, Questions, parse_questions};
+use gavel_decision::{Json, Question, Questions, parse_stored_questions};
 use indexmap::IndexMap;
 
 use super::source::column;
@@ -60,7 +60,7 @@ impl Labels {
         sheet: &Sheet,
         questions: &Json,
     ) -> Result<IndexMap<String, ColumnLabels>> {
-        let questions: Questions = parse_questions(questions).unwrap_or_default();
+        let questions: Questions = parse_stored_questions(questions).unwrap_or_default();
         let mut all = IndexMap::new();
         for ((id, question), column) in questions.into_iter().zip(self.columns(sheet)?) {
             let request = LabelColumnRequest {

@@ -8,7 +8,7 @@ use crate::QuestionType;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Answer {
     pub kind: QuestionType,
-    /// In option order; for a noul, `[false, true]`.
+    /// In option order; for a noul, `[false, true]`. A multi's are each on its own, and need not add up.
     pub probabilities: Vec<f32>,
     /// `None` for a model without an act head.
     pub act_probability: Option<f32>,
@@ -31,14 +31,24 @@ impl Answer {
         self.values().fold(0.0, f64::max)
     }
 
+    /// The options of a multi that are likelier to apply than not.
+    pub fn chosen(&self) -> impl Iterator<Item = usize> {
+        let options = self.values().enumerate();
+        options.filter_map(|(option, p)| (round4(p) > 0.5).then_some(option))
+    }
+
     /// The mean option index: a score's value, and a noul's probability of `true`.
     pub fn expected_value(&self) -> f64 {
         let weighted = self.values().enumerate().map(|(i, p)| i as f64 * p);
         weighted.sum()
     }
 
-    /// TypeSafe's confidence: how far the top probability is from chance towards 1.
+    /// TypeSafe's confidence: how far the top probability is from chance towards 1. A multi's is
+    /// that of its least sure option.
     pub fn confidence(&self) -> f64 {
+        if self.kind == QuestionType::Multi {
+            return (self.values()).fold(1.0, |least, p| (2.0 * p - 1.0).abs().min(least));
+        }
         match self.probabilities.len() as f64 {
             ..=1.0 => 1.0,
             options => ((options * self.top_probability() - 1.0) / (options - 1.0)).clamp(0.0, 1.0),
@@ -50,6 +60,9 @@ impl Answer {
         let options = self.probabilities.len() as f64;
         if self.kind == QuestionType::Noul {
             return self.top_probability();
+        }
+        if self.kind == QuestionType::Multi {
+            return (1.0 + self.confidence()) / 2.0;
         }
         if options <= 1.0 {
             return 1.0;

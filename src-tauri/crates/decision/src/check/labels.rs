@@ -23,7 +23,9 @@ pub struct LabelMatcher {
 /// A choice's label, a level's text, or `no` or `yes`. Empty for an option that does not exist.
 pub fn option_name(question: &Question, option: usize) -> String {
     let name = match &question.criteria {
-        Criteria::Choice(options) => options.get(option).map(|option| option.label_text()),
+        Criteria::Choice(options) | Criteria::Multi(options) => {
+            options.get(option).map(|option| option.label_text())
+        }
         Criteria::Score(levels) => levels.get(option).map(|level| level.to_text()),
         Criteria::Noul(_) => NO_AND_YES.get(option).map(|words| words[0].into()),
     };
@@ -59,7 +61,7 @@ impl LabelMatcher {
                     aliases.extend((0..names.len()).map(|at| (at, (first + at).to_string())));
                 }
             }
-            Criteria::Choice(_) => {}
+            Criteria::Choice(_) | Criteria::Multi(_) => {}
         }
         for (option, alias) in aliases {
             by_spelling.entry(alias).or_insert(Label::Option(option));

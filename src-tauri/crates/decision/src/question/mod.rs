@@ -1,5 +1,6 @@
 //! What can be asked of a model, whichever dialect it came in.
 
+mod examples;
 mod parse;
 
 use std::borrow::Cow;
@@ -9,7 +10,8 @@ use indexmap::IndexMap;
 
 use crate::Json;
 
-pub use parse::parse_questions;
+pub use examples::{Example, Examples, MAX_EXAMPLES};
+pub use parse::{parse_plain_questions, parse_questions, parse_stored_questions};
 
 /// Questions by id, in the order they are answered.
 pub type Questions = IndexMap<String, Question>;
@@ -19,9 +21,11 @@ pub enum QuestionType {
     Choice,
     Score,
     Noul,
+    Multi,
 }
 
 impl QuestionType {
+    /// Those that every dialect has, and that a checkpoint answers itself.
     pub const ALL: [QuestionType; 3] = [Self::Choice, Self::Score, Self::Noul];
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -33,12 +37,13 @@ impl QuestionType {
             Self::Choice => "choice",
             Self::Score => "score",
             Self::Noul => "noul",
+            Self::Multi => "multi",
         }
     }
 
     /// Its place in a checkpoint's per-type tables.
     pub fn index(self) -> usize {
-        self as usize
+        (self as usize).min(Self::Noul as usize)
     }
 }
 
@@ -54,6 +59,9 @@ pub struct Question {
     pub criteria: Criteria,
     /// Slot `s` of the prompt shows option `option_order[s]`.
     pub option_order: Option<Vec<usize>>,
+    /// The option of a choice that wins when no other fits.
+    pub otherwise: Option<usize>,
+    pub examples: Examples,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -62,6 +70,8 @@ pub enum Criteria {
     /// Levels, lowest first.
     Score(Vec<Json>),
     Noul(NoulCriteria),
+    /// Options of which any number may apply.
+    Multi(Vec<ChoiceOption>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -87,6 +97,8 @@ impl Question {
             instructions: instructions.into(),
             criteria,
             option_order: None,
+            otherwise: None,
+            examples: Examples::default(),
         }
     }
 
@@ -95,15 +107,42 @@ impl Question {
             Criteria::Choice(_) => QuestionType::Choice,
             Criteria::Score(_) => QuestionType::Score,
             Criteria::Noul(_) => QuestionType::Noul,
+            Criteria::Multi(_) => QuestionType::Multi,
         }
     }
 
     pub fn option_count(&self) -> usize {
         match &self.criteria {
-            Criteria::Choice(options) => options.len(),
+            Criteria::Choice(options) | Criteria::Multi(options) => options.len(),
             Criteria::Score(levels) => levels.len(),
             Criteria::Noul(_) => 2,
         }
+    }
+
+    /// Those of a choice or a multi; none for the other types.
+    pub fn options(&self) -> &[ChoiceOption] {
+        match &self.criteria {
+            Criteria::Choice(options) | Criteria::Multi(options) => options,
+            Criteria::Score(_) | Criteria::Noul(_) => &[],
+        }
+    }
+
+    /// Every option but `otherwise`.
+    pub fn rivals(&self) -> Vec<usize> {
+        Vec::from_iter((0..self.option_count()).filter(|&option| Some(option) != self.otherwise))
+    }
+
+    /// A plain choice among some of its options.
+    pub fn among(&self, kept: &[usize]) -> Question {
+        let options = kept.iter().filter_map(|&place| self.options().get(place));
+        let criteria = Criteria::Choice(options.cloned().collect());
+        Question::new(self.instructions.clone(), criteria)
+    }
+
+    /// The noul that asks whether one of its options applies, whatever the others do.
+    pub fn applies(&self, option: &ChoiceOption) -> Question {
+        let claim = format!("This text is about {}.", option.wording());
+        Question::new(claim, Criteria::Noul(NoulCriteria::default()))
     }
 }
 
@@ -122,6 +161,15 @@ impl ChoiceOption {
             (Json::Bool(false), _) => "False".into(),
             (Json::Number(_), text) => text.replace("Infinity", "inf").replace("NaN", "nan").into(),
             (_, text) => text,
+        }
+    }
+
+    /// The label in words, and then any description.
+    pub fn wording(&self) -> String {
+        let label = self.label_text().replace('_', " ");
+        match &self.description {
+            Some(description) => format!("{label}: {}", description.to_text()),
+            None => label,
         }
     }
 }

@@ -2,23 +2,43 @@
 
 use indexmap::IndexSet;
 
-use super::{ChoiceOption, Criteria, NoulCriteria, Question, QuestionType, Questions};
+use super::{ChoiceOption, Criteria, Examples, NoulCriteria, Question, QuestionType, Questions};
 use crate::problem::clip;
 use crate::{Json, Location, Problem};
 
 const MAX_QUESTIONS: usize = 256;
 const MAX_OPTIONS: usize = 255;
 const MAX_LEVELS: usize = 10;
+/// Clients know these words from Ollaya, so `multi` is not among them.
 const EXPECTED_TAGS: &str = "'choice', 'score', 'noul'";
 
 /// Reads a `questions` field, or lists its problems until there are more than are shown.
 pub fn parse_questions(value: &Json) -> Result<Questions, Vec<Problem>> {
+    parse(value, true)
+}
+
+/// As TypeSafe's dialect has them: without the type `multi`, and blind to `examples` and `otherwise`.
+pub fn parse_plain_questions(value: &Json) -> Result<Questions, Vec<Problem>> {
+    parse(value, false)
+}
+
+/// Those that were valid when they were saved. Release 0.1 saved any field unread, so one named
+/// `examples` or `otherwise` may hold anything.
+pub fn parse_stored_questions(value: &Json) -> Result<Questions, Vec<Problem>> {
+    parse_questions(value).or_else(|problems| parse_plain_questions(value).or(Err(problems)))
+}
+
+fn parse(value: &Json, is_native: bool) -> Result<Questions, Vec<Problem>> {
     let at = Location::field("questions");
     let entries = value.as_object().ok_or_else(|| vec![at.not_an_object()])?;
     if let Some(problem) = at.bad_length("Dictionary", entries.len(), 1, MAX_QUESTIONS) {
         return Err(vec![problem]);
     }
-    let (mut reader, mut questions) = (Reader::default(), Questions::new());
+    let (problems, mut questions) = (Vec::new(), Questions::new());
+    let mut reader = Reader {
+        is_native,
+        problems,
+    };
     for (id, entry) in entries {
         if reader.problems.len() >= Problem::MAX_LISTED {
             break;
@@ -33,29 +53,44 @@ pub fn parse_questions(value: &Json) -> Result<Questions, Vec<Problem>> {
     }
 }
 
-#[derive(Default)]
 struct Reader {
+    is_native: bool,
     problems: Vec<Problem>,
 }
 
 impl Reader {
     fn question(&mut self, id: &str, entry: &Json, at: &Location) -> Option<Question> {
-        let kind = self.accept(question_type(entry, at))?;
+        let kind = self.accept(question_type(entry, at, self.is_native))?;
         let at = at.join(kind.as_str());
         let instructions = entry.get("instructions");
         self.check_content(instructions, || at.join("instructions"));
-        let at = at.join("criteria");
+        let criteria_at = at.join("criteria");
         let criteria = match (kind, entry.get("criteria")) {
-            (QuestionType::Noul, criteria) => self.noul(criteria, &at),
-            (_, None) => self.accept(Err(at.missing())),
-            (QuestionType::Choice, Some(criteria)) => self.choice(criteria, &at),
-            (QuestionType::Score, Some(criteria)) => self.score(criteria, &at),
+            (QuestionType::Noul, criteria) => self.noul(criteria, &criteria_at),
+            (_, None) => self.accept(Err(criteria_at.missing())),
+            (QuestionType::Score, Some(criteria)) => self.score(criteria, &criteria_at),
+            (QuestionType::Choice, Some(criteria)) => {
+                self.options(criteria, &criteria_at).map(Criteria::Choice)
+            }
+            (QuestionType::Multi, Some(criteria)) => {
+                self.options(criteria, &criteria_at).map(Criteria::Multi)
+            }
         }?;
         let instructions = instructions.cloned().unwrap_or_else(|| id.into());
-        Some(Question::new(instructions, criteria))
+        let mut question = Question::new(instructions, criteria);
+        if let Some(label) = entry.get("otherwise").filter(|_| self.is_native) {
+            question.otherwise = self.accept(otherwise(label, &question, &at.join("otherwise")));
+        }
+        if let Some(examples) = entry.get("examples").filter(|_| self.is_native) {
+            match Examples::parse(examples, &question, &at.join("examples")) {
+                Ok(examples) => question.examples = examples,
+                Err(problems) => self.problems.extend(problems),
+            }
+        }
+        Some(question)
     }
 
-    fn choice(&mut self, criteria: &Json, at: &Location) -> Option<Criteria> {
+    fn options(&mut self, criteria: &Json, at: &Location) -> Option<Vec<ChoiceOption>> {
         let options = match criteria {
             Json::Object(described) => {
                 self.check_length(at, "Dictionary", described.len(), MAX_OPTIONS)?;
@@ -85,7 +120,7 @@ impl Reader {
             }
             _ => return self.accept(Err(at.not_an_object())),
         };
-        Some(Criteria::Choice(options))
+        Some(options)
     }
 
     fn score(&mut self, criteria: &Json, at: &Location) -> Option<Criteria> {
@@ -124,7 +159,20 @@ impl Reader {
     }
 }
 
-fn question_type(entry: &Json, at: &Location) -> Result<QuestionType, Problem> {
+fn otherwise(label: &Json, question: &Question, at: &Location) -> Result<usize, Problem> {
+    let Criteria::Choice(options) = &question.criteria else {
+        return Err(at.problem("value_error", "Only a choice takes this field"));
+    };
+    let place = options.iter().position(|option| option.label == *label);
+    place.ok_or_else(|| {
+        at.problem(
+            "value_error",
+            "Input should be one of the question's options",
+        )
+    })
+}
+
+fn question_type(entry: &Json, at: &Location, is_native: bool) -> Result<QuestionType, Problem> {
     if entry.as_object().is_none() {
         return Err(at.not_an_object());
     }
@@ -135,7 +183,8 @@ fn question_type(entry: &Json, at: &Location) -> Result<QuestionType, Problem> {
             .problem("union_tag_not_found", message)
             .with([discriminator]));
     };
-    QuestionType::from_name(&tag).ok_or_else(|| {
+    let multi = Some(QuestionType::Multi).filter(|multi| is_native && multi.as_str() == tag);
+    QuestionType::from_name(&tag).or(multi).ok_or_else(|| {
         let tag = clip(&tag);
         let message = match tag {
             "box" => format!("No model here answers 'box' questions; use one of {EXPECTED_TAGS}"),

@@ -247,7 +247,7 @@ fn spread(places: &mut [[usize; 3]], picture: &Patches) {
 
 fn option_texts(criteria: &Criteria) -> Vec<String> {
     match criteria {
-        Criteria::Choice(options) => (options.iter())
+        Criteria::Choice(options) | Criteria::Multi(options) => (options.iter())
             .map(|option| described(option.label_text(), option.description.as_ref()))
             .collect(),
         Criteria::Score(levels) => (levels.iter().enumerate())

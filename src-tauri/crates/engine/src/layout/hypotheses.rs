@@ -38,7 +38,7 @@ impl NliWording {
             (_, other) => other.to_python_ascii(),
         };
         Hypotheses::PerOption(match &question.criteria {
-            Criteria::Choice(options) => options
+            Criteria::Choice(options) | Criteria::Multi(options) => options
                 .iter()
                 .map(|option| self.choice(&instructions, option))
                 .collect(),

@@ -54,9 +54,8 @@ fn question(entry: &Json) -> Question {
     };
     let order = entry.get("option_order").and_then(Json::as_array);
     Question {
-        instructions: entry.get("instructions").unwrap().clone(),
-        criteria,
         option_order: order.map(|order| order.iter().map(count).collect()),
+        ..Question::new(entry.get("instructions").unwrap().clone(), criteria)
     }
 }
 

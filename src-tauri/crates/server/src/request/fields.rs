@@ -1,7 +1,8 @@
 //! Takes typed fields out of a body, collecting every problem rather than stopping at the first.
 
 use gavel_decision::{
-    Json, KeepAlive, Location, ModelName, NameError, Object, Problem, Questions, parse_questions,
+    Json, KeepAlive, Location, ModelName, NameError, Object, Problem, Questions,
+    parse_plain_questions, parse_questions,
 };
 
 use super::multipart::Parts;
@@ -125,6 +126,11 @@ impl Fields {
 
     pub fn questions(&mut self, name: &str) -> Option<Questions> {
         self.take_checked(name, |value, _| parse_questions(&value))
+    }
+
+    /// As TypeSafe's dialect has them.
+    pub fn plain_questions(&mut self, name: &str) -> Option<Questions> {
+        self.take_checked(name, |value, _| parse_plain_questions(&value))
     }
 
     /// Valid questions, exactly as they were sent.

@@ -1,5 +1,6 @@
 //! One round of questions on a leased model: plan, run, calibrate, and apply any heads.
 
+mod expand;
 mod heads;
 mod images;
 mod tokenizing;
@@ -72,7 +73,7 @@ impl LeasedModel<'_> {
     }
 
     /// The routing, the notice and the wait for a load are the caller's to fill in.
-    pub async fn answer(
+    async fn round(
         &self,
         state: &Arc<Json>,
         images: &Images,
@@ -186,6 +187,8 @@ fn window_rank(answer: &Answer, support: Option<f32>) -> f64 {
     match answer.kind {
         // What is true of any part, or most intense in one, holds for the whole.
         QuestionType::Noul | QuestionType::Score => answer.expected_value(),
-        QuestionType::Choice => support.map_or(answer.top_probability(), f64::from),
+        QuestionType::Choice | QuestionType::Multi => {
+            support.map_or(answer.top_probability(), f64::from)
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gavel_decision::{Criteria, Json, Question, Questions};
+use gavel_decision::{Criteria, Json, Questions};
 use indexmap::IndexMap;
 
 use super::LeasedModel;
@@ -40,7 +40,7 @@ impl LeasedModel<'_> {
                     let entrants = std::mem::take(&mut field.finalists);
                     for places in groups(entrants.len(), group) {
                         let (key, heat) = (heats.len().to_string(), entrants[places].to_vec());
-                        round.insert(key.clone(), narrowed(&questions[id], &heat));
+                        round.insert(key.clone(), questions[id].among(&heat));
                         heats.insert(key, (id.clone(), heat));
                     }
                 }
@@ -60,7 +60,7 @@ impl LeasedModel<'_> {
         }
 
         for (id, field) in &fields {
-            questions[id] = narrowed(&questions[id], &field.finalists);
+            questions[id] = questions[id].among(&field.finalists);
         }
         let mut decision = self.answer(state, images, questions).await?;
         decision.input_tokens += input_tokens;
@@ -76,15 +76,6 @@ impl LeasedModel<'_> {
 fn groups(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
     let groups = count.div_ceil(size);
     (0..groups).map(move |group| group * count / groups..(group + 1) * count / groups)
-}
-
-/// The same choice among some of its options. An option order no longer fits, and is left out.
-fn narrowed(question: &Question, kept: &[usize]) -> Question {
-    let Criteria::Choice(options) = &question.criteria else {
-        return question.clone();
-    };
-    let options = kept.iter().map(|&place| options[place].clone()).collect();
-    Question::new(question.instructions.clone(), Criteria::Choice(options))
 }
 
 #[cfg(test)]

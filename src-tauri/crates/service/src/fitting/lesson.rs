@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gavel_decision::learn::{Features, Labelled, Learned, MAX_LABELS, learn};
-use gavel_decision::{Json, Question, Questions, parse_questions};
+use gavel_decision::{Json, Question, Questions, parse_stored_questions};
 use gavel_engine::LAYOUT_VERSION;
 use gavel_store::{Basis, KeptExample, StoreError, TaughtQuestion};
 use indexmap::IndexMap;
@@ -189,7 +189,7 @@ impl Prepared {
         mut lesson: Lesson,
     ) -> Result<Prepared, ServiceError> {
         let asked = Json::object([(lesson.id.as_str(), lesson.question.clone())]);
-        let question = parse_questions(&asked).map_err(ServiceError::Invalid)?[0].clone();
+        let question = parse_stored_questions(&asked).map_err(ServiceError::Invalid)?[0].clone();
         if (lesson.examples.iter()).any(|example| example.option >= question.option_count()) {
             return Err(TeachError::NoSuchOption(lesson.id).into());
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use gavel_decision::learn::Features;
-use gavel_decision::{Json, ModelName, Question, parse_questions};
+use gavel_decision::{Json, ModelName, Question, parse_stored_questions};
 use gavel_service::ServiceError;
 use indexmap::IndexMap;
 
@@ -54,7 +54,8 @@ impl Sheets {
                 .filter(|run| run.id != latest.run.id && run.columns == latest.run.columns);
             let mut runs = Vec::new();
             for run in earlier {
-                let questions = parse_questions(&run.questions).map_err(ServiceError::Invalid)?;
+                let questions =
+                    parse_stored_questions(&run.questions).map_err(ServiceError::Invalid)?;
                 runs.push(sheet.labelled(&Answers::load(&sheet.folder, run, questions)?)?);
             }
             runs.retain(|run| !run.questions.is_empty());

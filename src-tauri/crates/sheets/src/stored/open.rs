@@ -6,7 +6,7 @@ use gavel_api::Open::Known;
 use gavel_api::{
     Sheet, SheetAnswer, SheetFormat, SheetQuestion, SheetRow, SheetRun, SheetState, Time,
 };
-use gavel_decision::{Answer, Question, Questions, parse_questions, round4};
+use gavel_decision::{Answer, Question, Questions, parse_stored_questions, round4};
 use gavel_service::ServiceError;
 use gavel_store::{Journal, JournalReader, SheetFolder, Store};
 use gavel_table::{Cell, Format};
@@ -224,7 +224,7 @@ impl OpenSheet {
     fn describe_run(&self, answers: &Answers, store: &Store) -> SheetRun {
         let run = &answers.run;
         let preset = (run.preset.as_ref()).and_then(|name| store.preset(name).ok()?);
-        let now = preset.and_then(|preset| parse_questions(&preset.questions).ok());
+        let now = preset.and_then(|preset| parse_stored_questions(&preset.questions).ok());
         let failed = answers.count(Outcome::Failed);
         let names = run.columns.iter().map(|&at| self.record.columns.get(at));
         let questions = answers
@@ -260,7 +260,7 @@ fn answers_and_labels(
     let Some(run) = record.runs.last() else {
         return Ok((None, Labels::load(journal, &Questions::new())?));
     };
-    let questions = parse_questions(&run.questions).map_err(ServiceError::Invalid)?;
+    let questions = parse_stored_questions(&run.questions).map_err(ServiceError::Invalid)?;
     let labels = Labels::load(journal, &questions)?;
     Ok((Some(Answers::load(folder, run, questions)?), labels))
 }

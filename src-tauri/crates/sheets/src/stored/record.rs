@@ -2,7 +2,7 @@
 
 use gavel_api::Open::Known;
 use gavel_api::{SheetChoice, SheetProblem, SheetProblemField};
-use gavel_decision::{Json, ModelName, parse_questions};
+use gavel_decision::{Json, ModelName, parse_stored_questions};
 use gavel_table::{Cell, Choices, Dialect, Format, ReadOptions, TableError};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -136,7 +136,11 @@ impl Run {
 
     pub fn has_the_answers_of(&self, other: &Run) -> bool {
         // Maps are equal in any order, while answers are kept in the order of their questions.
-        let asked = |run: &Run| parse_questions(&run.questions).map(Vec::from_iter).ok();
+        let asked = |run: &Run| {
+            parse_stored_questions(&run.questions)
+                .map(Vec::from_iter)
+                .ok()
+        };
         (&self.digest, &self.columns, self.read_all)
             == (&other.digest, &other.columns, other.read_all)
             && asked(self) == asked(other)

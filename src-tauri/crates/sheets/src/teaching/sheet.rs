@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gavel_api::Open::Known;
 use gavel_api::{self as api, TeachingQuestion};
-use gavel_decision::{Json, ModelName, parse_questions};
+use gavel_decision::{Json, ModelName, parse_stored_questions};
 use gavel_service::{
     Example, Job, JobKind, Lesson, Lifetime, ServiceError, Task, TeachError, option_places,
 };
@@ -63,9 +63,9 @@ impl Sheets {
             Some(name) => self.0.service.presets.get(name).await.ok(),
             None => None,
         };
-        let now = preset.and_then(|preset| parse_questions(&preset.questions).ok());
+        let now = preset.and_then(|preset| parse_stored_questions(&preset.questions).ok());
         let now = now.unwrap_or(asked);
-        let mut reworded = parse_questions(&questions).unwrap_or_default();
+        let mut reworded = parse_stored_questions(&questions).unwrap_or_default();
         reworded.retain(|id, then| {
             now.get(id)
                 .is_some_and(|now| option_places(then, now).is_none())

@@ -1,6 +1,6 @@
 //! A taught model as a file: its heads and the name of its base, with no weights and no texts.
 
-use gavel_decision::{Calibration, Json, ModelName, Precision, parse_questions};
+use gavel_decision::{Calibration, Json, ModelName, Precision, parse_stored_questions};
 use gavel_service::{ServiceError, TeachError};
 use gavel_store::{LocalModel, Manifest, TaughtQuestion};
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,10 @@ impl TaughtFile {
         };
         !self.taught.is_empty()
             && self.taught.iter().all(has_its_options)
-            && self.questions.iter().all(|it| parse_questions(it).is_ok())
+            && self
+                .questions
+                .iter()
+                .all(|it| parse_stored_questions(it).is_ok())
     }
 }
 

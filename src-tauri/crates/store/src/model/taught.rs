@@ -1,7 +1,7 @@
 //! What a taught model learned.
 
 use gavel_decision::learn::{Estimate, Head};
-use gavel_decision::{Json, Question, parse_questions};
+use gavel_decision::{Json, Question, parse_stored_questions};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,6 @@ pub struct KeptExample {
 impl TaughtQuestion {
     pub fn parse(&self) -> Option<Question> {
         let asked = Json::object([(self.id.as_str(), self.question.clone())]);
-        Some(parse_questions(&asked).ok()?.pop()?.1)
+        Some(parse_stored_questions(&asked).ok()?.pop()?.1)
     }
 }

@@ -69,6 +69,11 @@ fn top(answer: &Answer) -> (String, f64) {
             (level.map(level_text).unwrap_or_default(), *score)
         }
         Answer::Noul { noul, .. } => (if *noul >= 0.5 { "yes" } else { "no" }.into(), *noul),
+        Answer::Multi {
+            choices,
+            confidence,
+            ..
+        } => (choices.join("; "), (1.0 + confidence) / 2.0),
         Answer::Unknown => ("unknown".into(), f64::NAN),
     }
 }
@@ -85,7 +90,7 @@ fn headline(answer: &Answer) -> String {
 
 fn rows(answer: &Answer) -> Vec<Row> {
     match answer {
-        Answer::Choice { probabilities, .. } => {
+        Answer::Choice { probabilities, .. } | Answer::Multi { probabilities, .. } => {
             let mut rows: Vec<Row> = probabilities.iter().map(|(l, p)| (safe(l), *p)).collect();
             rows.sort_by(|a, b| b.1.total_cmp(&a.1));
             rows

@@ -15,7 +15,7 @@ pub(super) struct Wording {
 impl Wording {
     pub fn of(question: &Question, has_pictures: bool) -> Self {
         let options: Vec<(String, Option<&Json>)> = match &question.criteria {
-            Criteria::Choice(options) => (options.iter())
+            Criteria::Choice(options) | Criteria::Multi(options) => (options.iter())
                 .map(|option| (as_words(&option.label_text()), option.description.as_ref()))
                 .collect(),
             Criteria::Score(levels) => (levels.iter())

@@ -111,7 +111,7 @@ impl Laya {
 
 fn option_texts(criteria: &Criteria) -> Vec<String> {
     match criteria {
-        Criteria::Choice(options) => options
+        Criteria::Choice(options) | Criteria::Multi(options) => options
             .iter()
             .map(|option| described(option.label_text(), option.description.as_ref()))
             .collect(),

@@ -152,7 +152,7 @@ impl LayaOutcome {
         let rounded = answer.probabilities.iter().copied().map(round4);
         probabilities.extend(keys(&answered.question).into_iter().zip(rounded));
         match &answered.question.criteria {
-            Criteria::Choice(options) => LayaOutcome::Choice {
+            Criteria::Choice(options) | Criteria::Multi(options) => LayaOutcome::Choice {
                 choice: options[answer.top()].label.clone(),
                 probabilities,
             },

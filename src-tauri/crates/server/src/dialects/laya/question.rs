@@ -61,7 +61,7 @@ fn parse(id: &str, question: &Json) -> Parsed<Question> {
     let criteria = match kind {
         QuestionType::Noul => Criteria::Noul(noul(criteria, labels)?),
         _ if labels.is_some() => return Err("only a noul takes 'labels'"),
-        QuestionType::Choice => Criteria::Choice(choice(criteria)?),
+        QuestionType::Choice | QuestionType::Multi => Criteria::Choice(choice(criteria)?),
         QuestionType::Score => Criteria::Score(score(criteria)?),
     };
     let mut parsed = Question::new(as_text(instructions), criteria);

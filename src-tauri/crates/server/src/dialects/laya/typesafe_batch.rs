@@ -56,7 +56,7 @@ impl FromFields for BatchRequest {
     fn from_fields(fields: &mut Fields) -> Option<Self> {
         let model = fields.model("model");
         let states = fields.required("states", states);
-        let questions = fields.questions("questions");
+        let questions = fields.plain_questions("questions");
         if fields.has("assets") {
             let message = "A batch takes no images; send each state to /v1/systemone";
             fields.note(Location::field("assets").problem("value_error", message));

@@ -39,6 +39,12 @@ fn answer(answered: Answered, with_laya: bool) -> Answer {
             probabilities: keyed(options.iter().map(|option| option.label_text()), rounded),
             laya,
         },
+        Criteria::Multi(options) => Answer::Multi {
+            choices: (answer.chosen().map(|at| options[at].label_text().into())).collect(),
+            confidence,
+            probabilities: keyed(options.iter().map(|option| option.label_text()), rounded),
+            laya,
+        },
         Criteria::Score(levels) => Answer::Score {
             score: round4(answer.expected_value()),
             confidence,

@@ -134,7 +134,7 @@ fn file(
 fn wording(question: &mut Question) -> Vec<&mut Json> {
     let mut values = vec![&mut question.instructions];
     match &mut question.criteria {
-        Criteria::Choice(options) => {
+        Criteria::Choice(options) | Criteria::Multi(options) => {
             for option in options {
                 values.push(&mut option.label);
                 values.extend(&mut option.description);

@@ -81,7 +81,7 @@ impl FromFields for SystemOneRequest {
     fn from_fields(fields: &mut Fields) -> Option<Self> {
         let model = fields.model("model");
         let state = fields.required("state", Fields::state);
-        let questions = fields.questions("questions");
+        let questions = fields.plain_questions("questions");
         let assets = Assets::take(fields);
         Some(SystemOneRequest {
             model,
