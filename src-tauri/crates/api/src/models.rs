@@ -37,6 +37,10 @@ pub struct LocalModel {
     pub prepared_size: u64,
     /// How many one request may have: 0 if it reads only text.
     pub max_images: usize,
+    /// Whether it learns from a question's `examples`.
+    #[serde(default)]
+    #[schema(required)]
+    pub reads_examples: bool,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -99,6 +103,10 @@ pub struct CatalogModel {
     pub languages: Vec<String>,
     pub license: String,
     pub reads_images: bool,
+    /// Whether it learns from a question's `examples`.
+    #[serde(default)]
+    #[schema(required)]
+    pub reads_examples: bool,
     /// Offered at first run.
     pub featured: bool,
     pub installed: bool,

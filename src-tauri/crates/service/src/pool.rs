@@ -7,6 +7,7 @@ use std::time::Duration;
 use gavel_decision::{KeepAlive, ModelName};
 use gavel_engine::Compute;
 use gavel_store::{LocalModel, Settings};
+use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
 use tokio::time::Instant;
 
@@ -74,12 +75,26 @@ impl ModelPool {
     pub async fn loaded(&self) -> Vec<LoadedModel> {
         let snapshots = self.scheduler.list().await;
         let (now, clock) = (Timestamp::now(), Instant::now());
-        let loaded = snapshots.iter().map(|snapshot| {
-            let (spec, loaded) = (&snapshot.spec, &snapshot.loaded);
-            let bytes = LoadSpec::bytes(loaded).into_iter();
-            let sharing = (snapshots.iter())
-                .filter(|it| Arc::ptr_eq(&it.loaded, loaded) && it.spec.digest() != spec.digest());
-            LoadedModel {
+        // A blend's checkpoints show as one model, for which the first of them speaks.
+        let mut models = IndexMap::<_, Vec<_>>::new();
+        for snapshot in &snapshots {
+            let spec = &snapshot.spec;
+            let is_blend = spec.model.is_part || !spec.model.manifest.parts.is_empty();
+            let checkpoint = (!is_blend).then(|| spec.checkpoint());
+            let key = (spec.digest(), checkpoint, spec.asked.filter(|_| is_blend));
+            models.entry(key).or_default().push(snapshot);
+        }
+        let loaded = models.into_values().filter_map(|own| {
+            let first = own.iter().min_by_key(|it| it.spec.is_part())?;
+            let (spec, loaded) = (&first.spec, &first.loaded);
+            let bytes = own.iter().flat_map(|it| LoadSpec::bytes(&it.loaded));
+            let sharing = snapshots.iter().filter(|other| {
+                other.spec.digest() != spec.digest()
+                    && own.iter().any(|it| Arc::ptr_eq(&it.loaded, &other.loaded))
+            });
+            let sharing = IndexSet::<_>::from_iter(sharing.map(|it| it.spec.model.name.clone()));
+            let is_busy = own.iter().any(|it| it.expiry == Expiry::Busy);
+            Some(LoadedModel {
                 model: spec.model.clone(),
                 compute: loaded.compute,
                 fallback_reason: (loaded.start_failure.clone())
@@ -87,15 +102,17 @@ impl ModelPool {
                 cpu_fallbacks: lock(&loaded.fallbacks).clone(),
                 memory_bytes: bytes.clone().map(|(_, bytes)| bytes).sum(),
                 accelerator_bytes: bytes.filter_map(|(on, bytes)| on.and(Some(bytes))).sum(),
-                shares_with: sharing.map(|it| it.spec.model.name.clone()).collect(),
+                shares_with: sharing.into_iter().collect(),
                 context_length: loaded.info.context_length,
-                is_busy: snapshot.expiry == Expiry::Busy,
-                expires_at: match snapshot.expiry {
-                    Expiry::Busy => Some(now),
-                    Expiry::At(time) => now.checked_add(time.duration_since(clock)).ok(),
+                is_busy,
+                expires_at: match first.expiry {
+                    Expiry::At(time) if !is_busy => {
+                        now.checked_add(time.duration_since(clock)).ok()
+                    }
+                    Expiry::At(_) | Expiry::Busy => Some(now),
                     Expiry::Never => None,
                 },
-            }
+            })
         });
         loaded.collect()
     }
@@ -109,7 +126,7 @@ impl ModelPool {
         let asked = self.registry.resolve(name)?;
         let targets: Result<Vec<_>, _> = self.registry.targets(&asked).into_iter().collect();
         let mut load_duration = Duration::ZERO;
-        for target in targets? {
+        for target in Vec::from_iter(targets?.iter().flat_map(Resolved::checkpoints)) {
             load_duration += self.lease(&target, keep_alive).await?.load_wait;
         }
         Ok(Residency {
@@ -182,7 +199,8 @@ impl ModelPool {
     pub(crate) fn check_in_background(self: &Arc<Self>) {
         let pool = Arc::clone(self);
         self.jobs.beside(|stopping| async move {
-            for model in pool.registry.store.models() {
+            let models = pool.registry.store.models();
+            for model in Vec::from_iter(models.iter().flat_map(LocalModel::checkpoints)) {
                 if pool.checks.needs_check(&model.manifest)
                     && pool.jobs.ensure_unused(&model.name).is_ok()
                 {

@@ -29,6 +29,17 @@ impl From<LocalModel> for Resolved {
     }
 }
 
+impl Resolved {
+    /// Itself, and then each of its parts.
+    pub(crate) fn checkpoints(&self) -> impl Iterator<Item = Resolved> {
+        self.model.checkpoints().map(|model| Resolved {
+            name: self.name.clone(),
+            precision: self.precision,
+            model,
+        })
+    }
+}
+
 #[derive(Clone)]
 pub struct Registry {
     pub(crate) store: Storage,

@@ -61,6 +61,10 @@ impl Loadable for LoadSpec {
         Checkpoint::of(self)
     }
 
+    fn is_part(&self) -> bool {
+        self.model.is_part
+    }
+
     fn bytes(loaded: &LoadedCheckpoint) -> Vec<(Self::Device, u64)> {
         let runners = [Some(&loaded.runner), loaded.standby.get()];
         Vec::from_iter((runners.iter().flatten()).map(|it| (it.accelerator, it.bytes)))

@@ -26,6 +26,8 @@ pub(crate) trait Loadable: Clone + Send + 'static {
     /// Tells the models of one checkpoint apart. Each has its own `keep_alive`.
     fn digest(&self) -> &str;
     fn checkpoint(&self) -> Self::Checkpoint;
+    /// A blend's further checkpoints count with its first, and leave with it.
+    fn is_part(&self) -> bool;
     fn bytes(loaded: &Self::Loaded) -> Vec<(Self::Device, u64)>;
     /// May block. `held` gives the bytes that unloading every other checkpoint would free.
     fn load(
@@ -48,7 +50,7 @@ pub(crate) struct Shortfall<Device> {
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Limits {
-    /// Checkpoints, however many models each serves.
+    /// Checkpoints, however many models each serves. A blend's count as one.
     pub max_loaded: usize,
     /// Requests waiting or running, over all models.
     pub max_queue: usize,

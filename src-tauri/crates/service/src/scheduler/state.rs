@@ -214,7 +214,9 @@ impl<L: Loadable> State<L> {
     /// Returns the checkpoint to drain if there is no room and none that would make some is idle.
     fn make_room_or_load(&mut self, waiter: &mut Waiter<L>) -> Option<L::Checkpoint> {
         let mut in_the_way = self.checkpoints();
-        if in_the_way.len() < self.limits.max_loaded.max(1) {
+        in_the_way.retain(|it| self.residents_on(it).any(|resident| !resident.spec.is_part()));
+        if waiter.spec.is_part() || in_the_way.len() < self.limits.max_loaded.max(1) {
+            in_the_way = self.checkpoints();
             let lacks = waiter.lacks.filter(|lacks| lacks.bytes > 0);
             in_the_way.retain(|it| lacks.is_some_and(|lacks| self.bytes(it, lacks.device) > 0));
         }
@@ -222,17 +224,27 @@ impl<L: Loadable> State<L> {
             self.start_load(waiter);
             return None;
         }
-        let is_idle = |it: &L::Checkpoint| {
-            (self.residents.iter()).all(|(key, resident)| key.0 != *it || resident.leases == 0)
-        };
+        let is_idle = |it: &L::Checkpoint| self.residents_on(it).all(|it| it.leases == 0);
         let Some(idle) = in_the_way.iter().find(|it| is_idle(it)) else {
             return in_the_way.into_iter().next();
         };
         if let Some(lacks) = &mut waiter.lacks {
             lacks.bytes = lacks.bytes.saturating_sub(self.bytes(idle, lacks.device));
         }
+        let leaving = self.residents_on(idle).filter(|it| !it.spec.is_part());
+        let leaving = Vec::from_iter(leaving.map(|it| it.spec.digest().to_owned()));
+        for (key, resident) in &mut self.residents {
+            if resident.spec.is_part() && leaving.contains(&key.1) && key.1 != waiter.key.1 {
+                resident.keep_alive = KeepAlive::ZERO;
+            }
+        }
         self.unload(|key, _| key.0 == *idle);
         None
+    }
+
+    fn residents_on(&self, checkpoint: &L::Checkpoint) -> impl Iterator<Item = &Resident<L>> {
+        let there = self.residents.iter().filter(move |(key, _)| key.0 == *checkpoint);
+        there.map(|(_, resident)| resident)
     }
 
     /// Least recently used first, going by the latest use of any of its models.
@@ -242,8 +254,7 @@ impl<L: Loadable> State<L> {
     }
 
     fn loaded(&self, checkpoint: &L::Checkpoint) -> Option<Arc<L::Loaded>> {
-        let (_, resident) = (self.residents.iter()).find(|(key, _)| key.0 == *checkpoint)?;
-        Some(Arc::clone(&resident.loaded))
+        Some(Arc::clone(&self.residents_on(checkpoint).next()?.loaded))
     }
 
     fn footprint(&self, checkpoint: &L::Checkpoint) -> Vec<(L::Device, u64)> {

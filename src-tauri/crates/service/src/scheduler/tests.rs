@@ -18,7 +18,8 @@ struct Log(Arc<Mutex<Vec<String>>>);
 /// The bytes of each device.
 const MEMORY: u64 = 10;
 
-/// `a.x` is a model of the checkpoint `a`. `a7` takes 7 bytes, and `A7` takes them on a GPU.
+/// `a.x` is a model of the checkpoint `a`, and `b.+a.x` is its part on the checkpoint `b`. `a7` takes
+/// 7 bytes, and `A7` takes them on a GPU.
 #[derive(Clone)]
 struct Fake {
     name: &'static str,
@@ -40,7 +41,11 @@ impl Loadable for Fake {
     type Loaded = FakeModel;
 
     fn digest(&self) -> &str {
-        self.name
+        self.name.rsplit('+').next().unwrap()
+    }
+
+    fn is_part(&self) -> bool {
+        self.name.contains('+')
     }
 
     fn checkpoint(&self) -> &'static str {

@@ -79,7 +79,8 @@ impl SelfChecks {
     /// The models that have just come in and need a check, even if an earlier one failed.
     pub(crate) fn unchecked(&self, arrived: &LocalModel) -> Vec<LocalModel> {
         let targets = self.registry.targets(&arrived.clone().into());
-        let mut models = Vec::from_iter(targets.into_iter().flatten().map(|it| it.model));
+        let targets = targets.iter().flatten();
+        let mut models = Vec::from_iter(targets.flat_map(|it| it.model.checkpoints()));
         for model in &models {
             lock(&self.known).remove(&model.manifest.checkpoint());
         }
@@ -106,7 +107,8 @@ impl SelfChecks {
     /// Drops what is known of checkpoints that have gone, as their files go with them.
     pub(crate) fn forget_removed(&self) {
         let models = self.registry.store.models();
-        let local: Vec<_> = models.iter().map(|it| it.manifest.checkpoint()).collect();
+        let local = models.iter().flat_map(|it| it.manifest.checkpoints());
+        let local = Vec::from_iter(local.map(Manifest::checkpoint));
         lock(&self.known).retain(|checkpoint, _| local.contains(checkpoint));
     }
 

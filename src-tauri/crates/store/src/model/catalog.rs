@@ -10,7 +10,7 @@ use super::manifest::{Blob, Manifest, Router, Source};
 use crate::error::StoreError;
 
 /// Suggested in place of a model that cannot run.
-pub(crate) const SAFE_PICK: &str = "nli:base";
+pub(crate) const SAFE_PICK: &str = "gavel:base";
 
 /// The catalog in the binary.
 pub fn catalog() -> &'static Catalog {
@@ -35,18 +35,21 @@ pub struct CatalogEntry {
     pub name: String,
     pub aliases: Vec<String>,
     pub description: String,
-    /// Bytes to download; a router's are those of its targets.
+    /// Bytes to download, with those of its parts or its router's targets.
     #[serde(skip)]
     pub size: u64,
     /// ISO 639-1 codes, or `multilingual`.
     pub languages: Vec<String>,
     pub license: String,
     pub reads_images: bool,
+    pub reads_examples: bool,
     /// Offered at first run.
     pub featured: bool,
     /// Whether Gavel was run on these very weights, rather than on random ones of their layout.
     pub real_weights_tested: bool,
     pub router: Option<Router>,
+    /// The entries whose checkpoints are blended with its own.
+    pub(crate) parts: Vec<String>,
     pub source: Option<Source>,
     /// The checkpoint's folder in the repo, if not the root.
     pub(crate) folder: Option<String>,
@@ -86,9 +89,10 @@ impl Catalog {
         self.models.iter().find(is_named)
     }
 
+    /// Its router's targets, or its parts.
     pub(crate) fn targets(&self, entry: &CatalogEntry) -> impl Iterator<Item = &CatalogEntry> {
         let routes = entry.router.iter().flat_map(|it| it.routes.values());
-        routes.filter_map(|target| self.models.iter().find(|entry| entry.name == *target))
+        routes.chain(&entry.parts).filter_map(|target| self.models.iter().find(|entry| entry.name == *target))
     }
 
     /// The entry with these weights, under whatever name they arrived.
@@ -96,7 +100,7 @@ impl Catalog {
         const WEIGHTS: &str = "model.safetensors";
         let weights = files.get(WEIGHTS)?;
         let has_them = |entry: &&CatalogEntry| entry.files.get(WEIGHTS) == Some(weights);
-        self.models.iter().find(has_them)
+        (self.models.iter()).find(|entry| entry.parts.is_empty() && has_them(entry))
     }
 
     /// Why a name that is neither in the catalog nor a hub repo cannot be pulled.

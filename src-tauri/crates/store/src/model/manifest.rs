@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use gavel_decision::{Calibration, Json, Precision};
 use serde::{Deserialize, Serialize};
@@ -70,6 +71,9 @@ pub struct Manifest {
     pub source: Option<Source>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub facts: Option<Facts>,
+    /// The checkpoints that are blended with its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Arc<Manifest>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub router: Option<Router>,
     #[serde(default)]
@@ -103,9 +107,18 @@ impl Manifest {
         self.facts.as_ref().map_or(0, |facts| facts.max_images)
     }
 
+    /// Itself, and then its parts.
+    pub fn checkpoints(&self) -> impl Iterator<Item = &Manifest> {
+        [self].into_iter().chain(self.parts.iter().map(Arc::as_ref))
+    }
+
+    pub fn blobs(&self) -> impl Iterator<Item = &Blob> {
+        self.checkpoints().flat_map(|it| it.files.values())
+    }
+
     /// The bytes of its blobs, each counted once.
     pub fn size(&self) -> u64 {
-        let sizes: BTreeMap<_, _> = self.files.values().map(|b| (&b.sha256, b.size)).collect();
+        let sizes: BTreeMap<_, _> = self.blobs().map(|b| (&b.sha256, b.size)).collect();
         sizes.into_values().fold(0, u64::saturating_add)
     }
 
@@ -127,15 +140,16 @@ impl Manifest {
 
     /// All that the store keeps for it: its blobs, and what is prepared from them.
     pub(crate) fn hashes(&self) -> impl Iterator<Item = String> {
-        let blobs = self.files.values().map(|blob| blob.sha256.clone());
-        blobs.chain([self.checkpoint()])
+        let blobs = self.blobs().map(|blob| blob.sha256.clone());
+        blobs.chain(self.checkpoints().map(Manifest::checkpoint))
     }
 
     pub(crate) fn check(&self) -> Result<(), &'static str> {
-        if !self.files.values().all(Blob::is_well_formed) {
+        if !self.blobs().all(Blob::is_well_formed) {
             return Err("a file's sha256 is malformed");
         }
-        if self.router.is_none() && (self.files.is_empty() || self.facts.is_none()) {
+        let is_empty = |it: &Manifest| it.files.is_empty() || it.facts.is_none();
+        if self.router.is_none() && self.checkpoints().any(is_empty) {
             return Err("it names neither a checkpoint nor routes");
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use gavel_decision::learn::{Estimate, Head};
 use gavel_decision::{Json, Question, parse_stored_questions};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TaughtQuestion {
@@ -15,7 +15,9 @@ pub struct TaughtQuestion {
     /// The sha256 of its labelled texts, which may have been erased since.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub examples: Option<String>,
-    pub head: Head,
+    /// `None` on a model that reads examples, which answers from the texts themselves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<Head>,
 }
 
 /// What computed the features that a head was fitted on.
@@ -35,8 +37,23 @@ pub struct Basis {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct KeptExample {
     pub state: Json,
-    pub option: usize,
+    /// Release 0.1 wrote a single `option`.
+    #[serde(alias = "option", deserialize_with = "one_or_many")]
+    pub options: Vec<usize>,
     pub is_random: bool,
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<usize>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Options {
+        One(usize),
+        Many(Vec<usize>),
+    }
+    Ok(match Options::deserialize(from)? {
+        Options::One(option) => vec![option],
+        Options::Many(options) => options,
+    })
 }
 
 impl TaughtQuestion {

@@ -107,13 +107,20 @@ impl Puller {
             self.store.remember_pull(&known_as, &blobs)?;
         }
 
-        let mut pulled = None;
-        for plan in checkpoints {
+        let (mut pulled, mut parts) = (None, Vec::new());
+        for plan in &checkpoints {
             for file in &plan.files {
                 self.fetch(&hub, file, reporter).await?;
             }
-            let model = self.finish(&plan.name, plan.manifest, &plan.hold, reporter);
-            pulled = Some(model.await?);
+            let mut manifest = plan.manifest.clone();
+            if plan.is_part {
+                let facts = self.inspect(name, self.store.files(&manifest)).await;
+                manifest.facts = Some(facts.inspect_err(|_| plan.hold.discard_unused())?);
+                parts.push(Arc::new(manifest));
+            } else {
+                manifest.parts = std::mem::take(&mut parts);
+                pulled = Some(self.finish(&plan.name, manifest, &plan.hold, reporter).await?);
+            }
         }
         if let Some(router) = router {
             pulled = Some(self.write(name, router, reporter).await?);
@@ -138,6 +145,7 @@ impl Puller {
             manifest = Manifest {
                 files: manifest.files,
                 facts: manifest.facts,
+                parts: manifest.parts,
                 release_date: manifest.release_date,
                 source: manifest.source.or_else(|| entry.source.clone()),
                 ..entry.manifest()

@@ -20,6 +20,8 @@ pub(super) struct Plan {
     pub manifest: Manifest,
     pub files: Vec<PlannedFile>,
     pub hold: BlobHold,
+    /// Whether it goes into the manifest of the next plan, and gets no name of its own.
+    pub is_part: bool,
 }
 
 pub(super) struct PlannedFile {
@@ -44,10 +46,17 @@ impl Puller {
         }
         let entry = self.catalog.find(name);
         let entry = entry.ok_or_else(|| self.catalog.refusal(name))?;
-        if entry.router.is_none() {
-            return Ok((vec![self.plan_entry(hub, name, entry).await?], None));
-        }
         let mut plans = Vec::new();
+        if entry.router.is_none() {
+            for part in self.catalog.targets(entry) {
+                plans.push(Plan {
+                    is_part: true,
+                    ..self.plan_entry(hub, name, part).await?
+                });
+            }
+            plans.push(self.plan_entry(hub, name, entry).await?);
+            return Ok((plans, None));
+        }
         for target in self.catalog.targets(entry) {
             let name = catalog_name(&target.name)?;
             if !matches!(self.store.model(&name), Ok(Some(_))) {
@@ -179,6 +188,7 @@ impl Puller {
             manifest,
             files,
             hold,
+            is_part: false,
         })
     }
 

@@ -105,7 +105,7 @@ async fn create(app: App, Body(request): Body<Creation>) -> Result<Response, Api
         return Ok(Reply(StatusLine::success()).into_response());
     }
     // All that a created model adds lies in its manifest, which is therefore its one new layer.
-    let files = model.manifest.files.values();
+    let files = model.manifest.blobs();
     let existing = files.map(|blob| format!("using existing layer sha256:{}", blob.sha256));
     let new = format!("creating new layer sha256:{}", model.digest);
     let lines = existing

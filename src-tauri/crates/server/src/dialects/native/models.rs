@@ -47,10 +47,16 @@ pub(super) fn details(manifest: &Manifest, compute: Compute) -> ModelDetails {
         families: vec![family.clone()],
         family,
         parameter_size: facts
-            .map(|facts| abbreviate(facts.parameters))
+            .map(|_| abbreviate(parameters(manifest)))
             .unwrap_or_default(),
         quantization_level: facts.map_or("", |_| compute.quantization_level()).into(),
     }
+}
+
+/// With those of its parts.
+pub(super) fn parameters(manifest: &Manifest) -> u64 {
+    let facts = manifest.checkpoints().filter_map(|it| it.facts.as_ref());
+    facts.map(|facts| facts.parameters).sum()
 }
 
 fn abbreviate(count: u64) -> String {
@@ -76,7 +82,10 @@ async fn tags(App { service, .. }: App) -> Reply<LocalModels> {
         max_images: model.manifest.max_images(),
         frees: service.store.bytes_freed_by(&model),
         description: model.manifest.description.clone(),
-        prepared_size: service.store.prepared_bytes(&model.manifest),
+        prepared_size: (model.manifest.checkpoints())
+            .map(|checkpoint| service.store.prepared_bytes(checkpoint))
+            .sum(),
+        reads_examples: model.manifest.reads_examples(),
         digest: model.digest,
     });
     Reply(LocalModels {
@@ -121,6 +130,7 @@ async fn catalog(app: App) -> Reply<Catalog> {
         languages: entry.languages.clone(),
         license: entry.license.clone(),
         reads_images: entry.reads_images,
+        reads_examples: entry.reads_examples,
         featured: entry.featured,
         installed,
         real_weights_tested: entry.real_weights_tested,

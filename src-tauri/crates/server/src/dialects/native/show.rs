@@ -41,6 +41,7 @@ async fn show(app: App, Body(request): Body<ModelRequest>) -> Replied<ShowRespon
         model_info: model_info(manifest),
         capabilities: capabilities
             .chain(has_act_head.then_some("act"))
+            .chain(manifest.reads_examples().then_some("examples"))
             .chain((manifest.max_images() > 0).then_some("vision"))
             .map(String::from)
             .collect(),
@@ -73,7 +74,7 @@ fn model_info(manifest: &Manifest) -> IndexMap<String, Value> {
         info.insert("general.source".into(), json!(address));
     }
     if let Some(facts) = facts {
-        info.insert("general.parameter_count".into(), json!(facts.parameters));
+        info.insert("general.parameter_count".into(), json!(models::parameters(manifest)));
         info.insert(format!("{family}.encoder"), json!(facts.architecture));
         info.insert(
             format!("{family}.context_length"),

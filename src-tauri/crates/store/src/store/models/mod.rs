@@ -34,6 +34,23 @@ pub struct LocalModel {
     pub digest: String,
     pub size: u64,
     pub modified_at: Timestamp,
+    /// Whether `manifest` is one of the [parts](Manifest::parts) of the model of this name.
+    pub is_part: bool,
+}
+
+impl LocalModel {
+    /// Itself, and then each of its parts, which loads like a model under the whole one's name.
+    pub fn checkpoints(&self) -> impl Iterator<Item = LocalModel> {
+        let parts = self.manifest.parts.iter().map(|part| LocalModel {
+            manifest: Arc::new(Manifest {
+                precision: self.manifest.precision,
+                ..Manifest::clone(part)
+            }),
+            is_part: true,
+            ..self.clone()
+        });
+        [self.clone()].into_iter().chain(parts)
+    }
 }
 
 /// A created model that was replaced or deleted.
@@ -89,19 +106,16 @@ impl Store {
 
     /// The bytes that deleting it would give back: those of the files that no other model uses.
     pub fn bytes_freed_by(&self, model: &LocalModel) -> u64 {
-        let mut own = Manifest::clone(&model.manifest);
-        let mut prepared = self.prepared_bytes(&model.manifest);
         let mut others = self.models();
         others.retain(|other| other.name != model.name);
-        for other in others {
-            let theirs = &other.manifest.files;
-            if *theirs == model.manifest.files {
-                prepared = 0;
-            }
-            own.files
-                .retain(|_, blob| !theirs.values().any(|shared| shared == blob));
-        }
-        own.size().saturating_add(prepared)
+        let theirs = Vec::from_iter(others.iter().flat_map(|it| it.manifest.checkpoints()));
+        let is_shared = |blob| (theirs.iter()).any(|it| it.files.values().any(|b| b == blob));
+        let own = model.manifest.blobs().filter(|blob| !is_shared(*blob));
+        let own = BTreeMap::from_iter(own.map(|blob| (&blob.sha256, blob.size)));
+        let prepared = (model.manifest.checkpoints())
+            .filter(|ours| theirs.iter().all(|it| it.files != ours.files))
+            .map(|ours| self.prepared_bytes(ours));
+        own.into_values().chain(prepared).fold(0, u64::saturating_add)
     }
 
     /// Lists a model whose blobs are all here, in place of any namesake.
@@ -111,7 +125,7 @@ impl Store {
         self.ensure_present()?;
         let key = key(name);
         let _writing = disk::lock(&self.0.writing);
-        if !manifest.files.values().all(|blob| self.has_blob(blob)) {
+        if !manifest.blobs().all(|blob| self.has_blob(blob)) {
             let base = manifest.parent.as_deref().unwrap_or("the original");
             return Err(invalid(&format!(
                 "its files are gone; pull {base} again first"
@@ -246,5 +260,6 @@ fn local_model(name: ModelName, path: &Path, bytes: &[u8]) -> Result<LocalModel>
         size: manifest.size(),
         modified_at: disk::modified_at(path)?,
         manifest: Arc::new(manifest),
+        is_part: false,
     })
 }
