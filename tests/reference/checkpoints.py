@@ -273,6 +273,8 @@ def random_like(model: torch.nn.Module, seed: int) -> Tensors:
         "self.key",
         "q_lin",
         "k_lin",
+        "attn.q.",
+        "attn.k.",
     )
     tensors = {}
     for name, empty in model.state_dict().items():
@@ -303,6 +305,6 @@ def write_tokenizer(folder: Path, tokenizer: Tokenizer, special: Json) -> None:
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
 
-def write_json(path: Path, value: Json) -> None:
+def write_json(path: Path, value: Json | list[Json]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")

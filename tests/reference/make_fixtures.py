@@ -11,6 +11,7 @@ import cases
 import checkpoints
 import decoder_cases
 import decoder_checkpoints
+import embedding
 import expected
 import laya_reference
 import models
@@ -40,6 +41,7 @@ def documents() -> Iterator[tuple[str, Json]]:
         about = {"checkpoint": f"../checkpoints/{model}", "wording": rule.__name__}
         yield name, about | {"cases": answered}
     yield from bert.documents(FIXTURES, [*bert.CASES, bert.LONG_CASE])
+    yield from embedding.documents(FIXTURES)
     yield "nli-base", real_requests()
     yield from decoder_documents()
 
@@ -96,7 +98,7 @@ def main() -> None:
         check()
         return
     decoder_cases.write_pictures(FIXTURES / "pictures")
-    for name, build in (checkpoints.TINY | decoder_checkpoints.TINY).items():
+    for name, build in (checkpoints.TINY | decoder_checkpoints.TINY | embedding.TINY).items():
         build(FIXTURES / "checkpoints" / name)
     for variant in bert.VARIANTS:
         bert.tiny(FIXTURES / "checkpoints" / f"nli-{variant}", variant)

@@ -15,6 +15,7 @@ import checkpoints
 import decoder_cases
 import decoder_checkpoints
 import drawings
+import embedding
 import expected
 import laya_reference
 import models
@@ -34,6 +35,7 @@ ONE_OPTION_IDS = (
 # The size of `decider:2b`'s published weights, nearly all of which is two-byte values.
 DECIDER_BYTES = 3_763_692_048
 DRAWINGS = 63
+MULTILINGUAL_CASES = {name: cases.NLI[name] for name in ("other_scripts", "runs_of_spaces")}
 
 
 def full_shape_laya(out: Path) -> None:
@@ -52,12 +54,19 @@ def full_shape_laya(out: Path) -> None:
     expected.write(out / "expected" / "laya-en-full-shape.json", document)
 
 
-def real_nli(out: Path, name: str) -> None:
+def real_nli(out: Path, name: str, asked: dict[str, str] = cases.NLI) -> None:
     folder = models.download(name)
-    requests = cases.NLI | {name: json.dumps(body) for name, body in cases.END_TO_END.items()}
+    requests = asked | {name: json.dumps(body) for name, body in cases.END_TO_END.items()}
     answered = transformers_reference.answer_all(folder, requests, wording.gavel)
     document = {"checkpoint": str(folder), "wording": "gavel", "cases": answered}
     expected.write(out / "expected" / f"{name}.json", document)
+
+
+def real_sentence_encoders(out: Path) -> None:
+    for name in embedding.REAL:
+        folder = models.download(name)
+        document = {"checkpoint": str(folder), "cases": embedding.vectors(folder)}
+        expected.write(out / "expected" / f"{name}.json", document)
 
 
 def real_encoder(out: Path) -> None:
@@ -122,6 +131,8 @@ def main() -> None:
     full_shape_laya(out)
     real_nli(out, "nli-base")
     real_nli(out, "nli-xsmall")
+    real_nli(out, "nli-multilingual", MULTILINGUAL_CASES)
+    real_sentence_encoders(out)
     real_encoder(out)
     real_berts(out)
     decoders(out)

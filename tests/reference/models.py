@@ -13,6 +13,22 @@ SOURCES = {
         "cross-encoder/nli-deberta-v3-xsmall",
         "a150876415327c80daeff35ca6f68f5ed8cf5c24",
     ),
+    "nli-multilingual": (
+        "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
+        "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
+    ),
+    "minilm": (
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    ),
+    "mpnet": (
+        "sentence-transformers/all-mpnet-base-v2",
+        "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    ),
+    "minilm-multilingual": (
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ),
     "modernbert-base": (
         "answerdotai/ModernBERT-base",
         "8949b909ec900327062f0ebf497f51aef5e6f0c8",
@@ -27,7 +43,7 @@ SOURCES = {
     "smolvlm": ("HuggingFaceTB/SmolVLM-256M-Instruct", "d039ab0d4b9311b617e8ffec1d06c8464364aeb3"),
     "smollm2": ("HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac"),
 }
-FILES = ["model.safetensors", "*config.json", "tokenizer.json", "chat_template.json"]
+FILES = ["model.safetensors", "*config.json", "tokenizer.json", "chat_template.json", "modules.json"]
 
 
 def download(name: str) -> Path:

@@ -104,6 +104,8 @@ pub enum PlanError {
     TooManyPictures { max: usize },
     #[error("one side of the image is over {max_ratio} times the other; crop it")]
     PictureTooNarrow { index: usize, max_ratio: usize },
+    #[error("this model is no sentence encoder, so it gives a text no vector")]
+    NoSentenceEncoder,
     #[error("the model's tokenizer could not read the request")]
     Tokenizer,
 }

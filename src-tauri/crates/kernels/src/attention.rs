@@ -27,6 +27,8 @@ pub struct Layer<'a> {
     /// For each token, its cosines and then its sines.
     pub rotation: Option<&'a [f32]>,
     pub relative: Option<Relative<'a>>,
+    /// `[heads, distances]`: what each scaled score gains, by query minus key, with 0 in the middle.
+    pub distance_bias: Option<&'a [f32]>,
 }
 
 /// DeBERTa's scores between a token's content and its distance from another.
@@ -113,6 +115,13 @@ impl Layer<'_> {
                 .zip(&mut totals);
             for ((line, &query), total) in lines {
                 line.iter_mut().for_each(|score| *score *= self.scale);
+                if let Some(table) = self.distance_bias {
+                    let distances = table.len() / self.heads;
+                    let biases = by_key(&table[head * distances..][..distances], query, &keys);
+                    for (score, bias) in line.iter_mut().zip(biases.iter().rev()) {
+                        *score += bias;
+                    }
+                }
                 if let Some((reach, positions)) = self.window {
                     let own = positions[query];
                     hide(line, &positions[keys.clone()], |other| {
@@ -175,6 +184,13 @@ impl Layer<'_> {
     }
 }
 
+/// What a table of distances has for `query` against each of `keys`, from the last key to the first.
+#[inline(always)]
+fn by_key<'a, T>(by_distance: &'a [T], query: usize, keys: &Range<usize>) -> &'a [T] {
+    let centre = by_distance.len() / 2 + query;
+    &by_distance[centre + 1 - keys.end..=centre - keys.start]
+}
+
 /// A query always sees itself, so no line is hidden whole and the infinity makes no NaN.
 #[inline(always)]
 fn hide(scores: &mut [f32], labels: &[i64], is_hidden: impl Fn(i64) -> bool) {
@@ -198,11 +214,9 @@ struct Tile<'a> {
 }
 
 impl Relative<'_> {
-    /// The buckets of `query` against each of `keys`, from the last key to the first.
     #[inline(always)]
     fn buckets_of(&self, query: usize, keys: &Range<usize>) -> &[i64] {
-        let centre = self.buckets.len() / 2 + query;
-        &self.buckets[centre + 1 - keys.end..=centre - keys.start]
+        by_key(self.buckets, query, keys)
     }
 
     /// The buckets that any of `queries` needs against any of `keys`.

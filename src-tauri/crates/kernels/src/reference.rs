@@ -90,7 +90,11 @@ fn attend(layer: &attention::Layer, starts: &[usize], query: usize, head: usize)
                 );
             }
         }
-        (score * layer.scale, part(key, 2))
+        let bias = layer.distance_bias.map_or(0.0, |table| {
+            let own = line(table, head, table.len() / layer.heads);
+            own[own.len() / 2 + query - key]
+        });
+        (score * layer.scale + bias, part(key, 2))
     };
     let row = starts.partition_point(|&start| start <= query);
     mixed(&Vec::from_iter(
@@ -222,7 +226,7 @@ proptest! {
     #[test]
     fn row_attention(
         [first, second] in [1..70_usize, 1..70],
-        [has_window, has_groups, is_rotary, is_relative] in any::<[bool; 4]>(),
+        [has_window, has_groups, is_rotary, is_relative, is_biased] in any::<[bool; 5]>(),
         every in 1..4_usize,
         numbers in numbers(),
     ) {
@@ -237,6 +241,7 @@ proptest! {
             groups: has_groups.then_some(&groups),
             rotation: is_rotary.then_some(&numbers[6000..]),
             relative: is_relative.then_some(Relative { buckets: &buckets, keys: table(7000), queries: table(8000) }),
+            distance_bias: is_biased.then_some(&numbers[9000..][..2 * 139]),
         };
         let queries = Vec::from_iter((0..tokens).filter(|&at| at % every == 0 || at == first));
         let mut output = vec![f32::NAN; queries.len() * 12];

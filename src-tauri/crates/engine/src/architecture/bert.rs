@@ -10,26 +10,33 @@ use crate::{
 
 const EPSILON: f32 = 1e-12;
 
+/// Builds [`Attention::distance_bias`], which all layers share.
+type DistanceBias = fn(&mut Graph, &Weights, &Dimensions) -> Result<Floats>;
+
 pub(super) struct Variant {
-    prefix: &'static str,
+    pub prefix: &'static str,
     /// Positions count on from the padding token's id, so the first rows of their table are unused.
-    skips_padding: bool,
-    /// It has no token types, and its config has keys of its own.
-    is_distilled: bool,
-    layers: &'static str,
-    query_key_value: [&'static str; 3],
+    pub skips_padding: bool,
+    pub has_token_types: bool,
+    /// Its config has keys of its own.
+    pub is_distilled: bool,
+    pub distance_bias: Option<DistanceBias>,
+    pub layers: &'static str,
+    pub query_key_value: [&'static str; 3],
     /// The product that ends attention, and the norm after it.
-    attention_output: [&'static str; 2],
-    intermediate: &'static str,
-    output: [&'static str; 2],
+    pub attention_output: [&'static str; 2],
+    pub intermediate: &'static str,
+    pub output: [&'static str; 2],
     /// The sequence classifier: two products on the first token, with an activation between.
-    head: (&'static str, Activation, &'static str),
+    pub head: (&'static str, Activation, &'static str),
 }
 
 pub(super) const BERT: Variant = Variant {
     prefix: "bert",
     skips_padding: false,
+    has_token_types: true,
     is_distilled: false,
+    distance_bias: None,
     layers: "encoder.layer",
     query_key_value: [
         "attention.self.query",
@@ -53,7 +60,9 @@ pub(super) const ROBERTA: Variant = Variant {
 pub(super) const DISTILBERT: Variant = Variant {
     prefix: "distilbert",
     skips_padding: false,
+    has_token_types: false,
     is_distilled: true,
+    distance_bias: None,
     layers: "transformer.layer",
     query_key_value: ["attention.q_lin", "attention.k_lin", "attention.v_lin"],
     attention_output: ["attention.out_lin", "sa_layer_norm"],
@@ -97,19 +106,21 @@ impl Variant {
         if config.get_or("is_decoder", false)? {
             return Err(config.unsupported("is_decoder", true, "this model only as an encoder"));
         }
-        let (size_keys, activation_key, token_types, epsilon) = match self.is_distilled {
+        let (size_keys, activation_key, epsilon) = match self.is_distilled {
             true => (
                 ["dim", "n_heads", "hidden_dim", "n_layers"],
                 "activation",
-                0,
                 EPSILON,
             ),
             false => (
                 SIZE_KEYS,
                 "hidden_act",
-                config.count_or("type_vocab_size", 2, 1..=1024)?,
                 config.number_or("layer_norm_eps", EPSILON, EPSILONS)?,
             ),
+        };
+        let token_types = match self.has_token_types {
+            true => config.count_or("type_vocab_size", 2, 1..=1024)?,
+            false => 0,
         };
         let mut size = Dimensions::new(config, size_keys, 512)?;
         // The padding token's id must leave room for the shortest row.
@@ -214,12 +225,15 @@ impl Architecture for Bert {
         let layers = weights.at(self.variant.layers);
         self.size.check_depth(&layers)?;
         let mut x = self.embed(graph, &weights.at("embeddings"))?;
+        let bias = (self.variant.distance_bias).map(|build| build(graph, weights, &self.size));
+        let bias = bias.transpose()?;
         for index in 0..self.size.layers {
             graph.offer_state_vector(&x);
             let layer = layers.at(index);
             let qkv = self.project(graph, &x, &layer)?;
             let attention = Attention {
                 queries: keep.in_layer(index, self.size.layers),
+                distance_bias: bias.as_ref(),
                 ..Attention::new(self.size.heads, x.width)
             };
             x = self.layer(graph, [&x, &qkv], &layer, &attention)?;

@@ -4,6 +4,7 @@ mod bert;
 mod deberta;
 mod decoder;
 mod modernbert;
+mod mpnet;
 pub(crate) mod tower;
 
 use std::ops::RangeInclusive;
@@ -31,6 +32,7 @@ const ENCODERS: &[(&str, NewEncoder)] = &[
     ("roberta", |config| bert::ROBERTA.read(config)),
     ("xlm-roberta", |config| bert::ROBERTA.read(config)),
     ("distilbert", |config| bert::DISTILBERT.read(config)),
+    ("mpnet", |config| mpnet::MPNET.read(config)),
 ];
 const DECODERS: &[(&str, NewFamily)] = &[
     ("llama", llama::text_only),
@@ -58,6 +60,12 @@ pub(crate) trait Architecture {
 
     /// The name under which `transformers` keeps the encoder in a model with a head.
     fn prefix(&self) -> &'static str;
+
+    /// The encoder's own among a checkpoint's. One that was saved with no head has no prefix.
+    fn weights_among(&self, whole: &Weights) -> Weights {
+        let prefixed = Some(whole.at(self.prefix())).filter(|it| it.first_name().is_some());
+        prefixed.unwrap_or_else(|| whole.clone())
+    }
 
     /// Whether options can run side by side, blind to one another.
     fn has_parallel_options(&self) -> bool {

@@ -16,8 +16,7 @@ const HIDDEN_STATES: &str = "hidden_states";
 
 /// One pass through an encoder and its head.
 pub(super) fn encode(session: &mut Session, rows: &[Row]) -> Result<Vec<RowOutput>> {
-    let [Some(logits), actions, Some(vectors)] =
-        session.run(rows, [LOGITS, ACTIONS, STATE_VECTORS])?
+    let [Some(logits), actions, vectors] = session.run(rows, [LOGITS, ACTIONS, STATE_VECTORS])?
     else {
         return Err(EngineError::Inference("the graph lacks an output".into()));
     };
@@ -28,8 +27,8 @@ pub(super) fn encode(session: &mut Session, rows: &[Row]) -> Result<Vec<RowOutpu
         if !row.markers.is_empty() {
             logits.truncate(row.markers.len());
         }
-        let at_depth = |depth| vectors.row(depth * asking + asked).to_vec();
-        let state_vector = row.state_depth.map(at_depth);
+        let at_depth = |depth| Some(vectors.as_ref()?.row(depth * asking + asked).to_vec());
+        let state_vector = row.state_depth.and_then(at_depth);
         asked += usize::from(state_vector.is_some());
         RowOutput {
             logits,
@@ -52,10 +51,7 @@ impl Encoder {
         samples: &[Vec<u32>],
     ) -> Result<Self> {
         let (_, architecture) = architecture::encoder(&Config::read(files, CONFIG)?)?;
-        let whole = Weights::open(files)?;
-        // A checkpoint that was saved with no head has no prefix.
-        let prefixed = Some(whole.at(architecture.prefix())).filter(|it| it.first_name().is_some());
-        let weights = prefixed.unwrap_or(whole);
+        let weights = architecture.weights_among(&Weights::open(files)?);
         let build = || {
             let mut graph = options.graph();
             let hidden = architecture.encode(&mut graph, &weights, Tokens::All)?;

@@ -16,7 +16,7 @@ use std::{
 pub(crate) use config::{Config, Configs};
 
 pub(crate) use shards::{SHARD_INDEX, weight_files};
-pub(crate) use tokenizer::{FIRST, PairTemplate, SECOND, StateTokens, Tokenizer};
+pub(crate) use tokenizer::{FIRST, SECOND, StateTokens, Template, Tokenizer};
 pub(crate) use weights::{Tensor, Weights};
 
 use crate::error::{EngineError, Result};
@@ -81,6 +81,6 @@ pub(crate) fn read(files: &Files, name: &str, max_megabytes: u64) -> Result<Vec<
 }
 
 /// Some Windows editors put a byte-order mark before JSON.
-fn without_bom(bytes: &[u8]) -> &[u8] {
+pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }

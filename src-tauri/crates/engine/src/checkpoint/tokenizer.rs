@@ -24,8 +24,8 @@ const CLOSE_CALL_TOKENS: usize = 16 << 10;
 pub(crate) const FIRST: u32 = u32::MAX;
 pub(crate) const SECOND: u32 = u32::MAX - 1;
 
-/// Special tokens, with [`FIRST`] and [`SECOND`] once each among them. Each has its token type.
-pub(crate) type PairTemplate = Vec<(u32, u32)>;
+/// Special tokens, with [`FIRST`] and perhaps [`SECOND`] once among them. Each has its token type.
+pub(crate) type Template = Vec<(u32, u32)>;
 
 pub(crate) struct Tokenizer {
     inner: tokenizers::Tokenizer,
@@ -86,29 +86,37 @@ impl Tokenizer {
         }
     }
 
-    /// What the post-processor makes of two texts. A tokenizer that was saved without one gets the
-    /// `cls_token` and `sep_token` of its config, in BERT's order.
-    pub fn pair_template(&self) -> Result<PairTemplate> {
+    pub fn single_template(&self) -> Result<Template> {
+        self.template(&[FIRST])
+    }
+
+    pub fn pair_template(&self) -> Result<Template> {
+        self.template(&[FIRST, SECOND])
+    }
+
+    /// What the post-processor makes of one text or two. A tokenizer that was saved without one gets
+    /// the `cls_token` and `sep_token` of its config, in BERT's order.
+    fn template(&self, texts: &[u32]) -> Result<Template> {
         let invalid = || {
-            let cause =
-                "the tokenizer's `post_processor` does not join two texts with its own tokens";
+            let cause = "the tokenizer's `post_processor` does not join texts with its own tokens";
             EngineError::InvalidCheckpoint(cause.into())
         };
         let text = |id, kind| Encoding::from_tokens(vec![Token::new(id, "a".into(), (0, 1))], kind);
-        let joined =
-            guarded(|| (self.inner).post_process(text(FIRST, 0), Some(text(SECOND, 1)), true));
+        let second = texts.get(1).map(|&id| text(id, 1));
+        let joined = guarded(|| self.inner.post_process(text(FIRST, 0), second, true));
         let joined = joined.map_err(|_| invalid())?;
         let ids = joined.get_ids().iter().copied();
         let is_foreign = |&id: &u32| self.inner.id_to_token(id).is_none();
         let foreign: Vec<_> = ids.clone().filter(is_foreign).collect();
-        if foreign != [FIRST, SECOND] && foreign != [SECOND, FIRST] {
+        if foreign != texts && !foreign.iter().rev().eq(texts) {
             return Err(invalid());
         }
-        if joined.len() > 2 {
+        if joined.len() > texts.len() {
             return Ok(ids.zip(joined.get_type_ids().iter().copied()).collect());
         }
         let (cls, sep) = (self.special("cls_token")?.1, self.special("sep_token")?.1);
-        Ok(vec![(cls, 0), (FIRST, 0), (sep, 0), (SECOND, 1), (sep, 1)])
+        let pair = [(cls, 0), (FIRST, 0), (sep, 0), (SECOND, 1), (sep, 1)];
+        Ok(pair[..=2 * texts.len()].to_vec())
     }
 
     /// The id of a token that a layout cannot do without.
@@ -171,6 +179,29 @@ impl Tokenizer {
             }
         }
         Ok(())
+    }
+
+    /// At least the first `wanted` tokens of `text`, and how many the whole has. That is an estimate
+    /// if the text is so long that only its start is tokenized.
+    pub fn encode_start(
+        &self,
+        text: &str,
+        wanted: usize,
+    ) -> Result<(StateTokens, usize), PlanError> {
+        let mut bytes = SAMPLE_BYTES;
+        loop {
+            let start = &text[..text.floor_char_boundary(bytes)];
+            let tokens = self.encode_state(start, None)?;
+            let count = tokens.ids.len();
+            if start.len() == text.len() {
+                return Ok((tokens, count));
+            }
+            // The margin keeps the word that was cut away from the tokens that are read.
+            if count / 2 > wanted {
+                return Ok((tokens, count.saturating_mul(text.len()) / start.len()));
+            }
+            bytes = bytes.saturating_mul(4);
+        }
     }
 
     /// Encodes a state after replacing each `hidden` string in it by a space.

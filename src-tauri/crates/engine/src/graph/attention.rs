@@ -30,6 +30,8 @@ pub(crate) struct Attention<'a> {
     /// From [`Graph::rotation`].
     pub rotation: Option<&'a Floats>,
     pub relative: Option<&'a RelativePositions>,
+    /// `[heads, distances]`: what each scaled score gains, by query minus key, with 0 in the middle.
+    pub distance_bias: Option<&'a Floats>,
 }
 
 impl Attention<'_> {
@@ -61,7 +63,7 @@ impl Graph {
         let positions = feed(IndexFeed::Positions, attention.window.is_some());
         let groups = feed(IndexFeed::Groups, attention.separate_options);
         let relative = attention.relative;
-        let inputs = [
+        let mut inputs = vec![
             qkv.name.as_str(),
             &row_starts,
             &picked,
@@ -72,6 +74,7 @@ impl Graph {
             name_of(relative.and_then(|relative| relative.keys.as_ref())),
             name_of(relative.and_then(|relative| relative.queries.as_ref())),
         ];
+        inputs.extend(attention.distance_bias.map(|bias| bias.name.as_str()));
         let reach = attention.window.map_or(-1, |window| window as i64);
         let attributes = [
             Attribute::int("heads", attention.heads as i64),

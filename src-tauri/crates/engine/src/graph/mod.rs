@@ -75,6 +75,7 @@ pub(crate) struct Graph {
     deferred: Vec<Deferred>,
     feeds: Vec<Feed>,
     embeddings: Option<Tensor>,
+    pub offers_state_vectors: bool,
     state_vectors: Vec<String>,
     /// The inputs of the int8 products.
     rounded: Vec<Floats>,
@@ -105,6 +106,7 @@ impl Graph {
             deferred: Vec::new(),
             feeds: Vec::new(),
             embeddings: None,
+            offers_state_vectors: true,
             state_vectors: Vec::new(),
             rounded: Vec::new(),
             matrix_bytes: 0,
@@ -137,8 +139,11 @@ impl Graph {
     }
 
     /// Makes the state's mean in `hidden` available at the next depth, counting from 0. It costs
-    /// nothing unless a row asks for it.
+    /// little unless a row asks for it.
     pub fn offer_state_vector(&mut self, hidden: &Floats) {
+        if !self.offers_state_vectors {
+            return;
+        }
         let weights = self.floats(match self.is_standard() {
             true => FloatFeed::StateMeansOrZeros,
             false => FloatFeed::StateMeans,

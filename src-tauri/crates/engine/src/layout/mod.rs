@@ -1,6 +1,7 @@
 //! Layouts: from questions to token rows, and from hidden states to option logits.
 
 pub(crate) mod decider;
+pub(crate) mod embedding;
 mod hypotheses;
 pub(crate) mod instruct;
 pub(crate) mod laya;
@@ -12,6 +13,7 @@ mod recognised;
 
 use std::{borrow::Cow, collections::HashMap, hash::Hash, sync::Arc};
 
+use embedding::Embedding;
 use gavel_decision::{Calibration, Json, Question, Questions};
 pub use hypotheses::NliWording;
 pub(crate) use readout::Readout;
@@ -27,7 +29,7 @@ use crate::{
     row::Row,
 };
 
-/// The output `[rows, markers or classes]`, which every [`Head`] has.
+/// The output `[rows, markers, classes or channels]`, which every [`Head`] has.
 pub(crate) const LOGITS: &str = "logits";
 /// The output `[rows, actions]`, whose first column is the probability of acting.
 pub(crate) const ACTIONS: &str = "actions";
@@ -49,6 +51,11 @@ pub(crate) trait Layout: Send + Sync {
 
     /// `None` if it reads only text.
     fn image_input(&self) -> Option<ImageInput> {
+        None
+    }
+
+    /// `None` unless a text alone has a vector.
+    fn as_embedding(&self) -> Option<&Embedding> {
         None
     }
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     architecture::{self, Architecture},
-    checkpoint::{Config, Configs, FIRST, PairTemplate, SECOND, Weights},
+    checkpoint::{Config, Configs, FIRST, SECOND, Template, Weights},
     error::{EngineError, PlanError, Result},
     graph::Graph,
     row::{Row, RowKind, Sequence},
@@ -71,7 +71,7 @@ impl Classes {
 struct Nli {
     classes: Classes,
     wording: NliWording,
-    template: PairTemplate,
+    template: Template,
 }
 
 impl Nli {

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::row::RowOutput;
 
+/// What `sentence-transformers` multiplies cosines by in training, to make them logits.
+const COSINE_SCALE: f32 = 20.0;
+
 /// What became of one question. If its rows hold different amounts of the state, this tells of the
 /// one that holds least.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -48,6 +51,8 @@ pub struct CutOptions {
 pub(crate) enum Readout {
     /// The log-sum-exp of some outputs of one row.
     Total { row: usize, columns: Vec<usize> },
+    /// The scaled cosine between the vectors of the first row and of this one.
+    Likeness { row: usize },
     /// The log of the chance that a decoder makes all the picks of any one path.
     ///
     /// Picks are made at `temperature`, and the result is scaled so that calibrating by that same
@@ -84,6 +89,10 @@ impl Readout {
         match self {
             Self::Total { row, columns } => {
                 log_sum_exp(columns.iter().map(|&at| outputs[*row].logits[at]))
+            }
+            Self::Likeness { row } => {
+                let pairs = outputs[0].unit_vector().zip(outputs[*row].unit_vector());
+                COSINE_SCALE * pairs.map(|(a, b)| a * b).sum::<f32>()
             }
             Self::Paths { paths, temperature } => {
                 let total = |columns: &Range<usize>| {

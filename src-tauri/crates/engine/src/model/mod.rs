@@ -26,7 +26,7 @@ pub(crate) const VECTORS: &str = "vectors";
 /// What a checkpoint is.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ModelInfo {
-    /// `laya`, `nli`, `instruct`, `decider` or `decider-vision`.
+    /// `laya`, `nli`, `embedding`, `instruct`, `decider` or `decider-vision`.
     pub layout: &'static str,
     /// Its config's `model_type`, such as `modernbert` or `llama`.
     pub architecture: &'static str,

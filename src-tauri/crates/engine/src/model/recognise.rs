@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{
     checkpoint::{CONFIG, Config, Configs, SHARD_INDEX, missing_file, weight_files},
     error::{EngineError, Result},
-    layout::{Recognised, decider, instruct, laya, nli},
+    layout::{Recognised, decider, embedding, instruct, laya, nli},
 };
 
 /// `None` leaves the checkpoint to the layouts that follow.
@@ -16,6 +16,7 @@ const LAYOUTS: &[(&str, Recogniser)] = &[
     (laya::AGENT_CONFIG, laya::recognise),
     (CONFIG, decider::recognise),
     (CONFIG, instruct::recognise),
+    (CONFIG, embedding::recognise),
     (CONFIG, nli::recognise),
 ];
 
@@ -26,6 +27,9 @@ pub const CONFIG_FILES: &[&str] = &[
     CONFIG,
     SHARD_INDEX,
     decider::CONFIG,
+    embedding::MODULES,
+    embedding::POOLING_CONFIG,
+    embedding::SENTENCE_CONFIG,
     instruct::template::FILES[0],
     instruct::template::FILES[1],
     instruct::template::FILES[2],

@@ -2,6 +2,7 @@
 
 mod planner;
 pub(crate) mod samples;
+mod texts;
 mod windows;
 
 pub use planner::{PlanOptions, Planner};

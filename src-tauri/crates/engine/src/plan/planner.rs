@@ -6,7 +6,7 @@ use gavel_decision::{Calibration, Json, Picture, Questions};
 
 use super::{
     Plan,
-    windows::{self, windows},
+    windows::{self, MAX_WINDOWED_TOKENS},
 };
 use crate::{
     checkpoint::{StateTokens, Tokenizer},
@@ -15,9 +15,6 @@ use crate::{
     image::Patches,
     layout::{ImageInput, Layout, PlanInput, PlannedQuestion, too_long},
 };
-
-/// The most that all windows of one request may add up to.
-const MAX_WINDOWED_TOKENS: usize = 1_000_000;
 
 /// How one request is read. Limits are in tokens, and `None` leaves the checkpoint's own.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -119,14 +116,11 @@ impl Planner {
             return Ok(plan);
         };
 
-        let size = (state_tokens - planned.state_tokens_dropped).min(windows::MOST_TOKENS);
-        if size == 0 {
+        let room = state_tokens - planned.state_tokens_dropped;
+        if room == 0 {
             return Err(too_long(id));
         }
-        let characters: Vec<char> = text.chars().collect();
-        let windows = windows(state_tokens, size, |token| {
-            tokens.starts_sentence(&characters, token)
-        });
+        let windows = windows::of_state(&text, &tokens, room);
         plan = empty;
         let count = windows.len();
         for (done, window) in (1..).zip(windows) {

@@ -2,12 +2,29 @@
 
 use std::ops::Range;
 
+use crate::checkpoint::StateTokens;
+
 /// A model misses one sentence in a much longer window, and the window is what gets highlighted.
-pub(crate) const MOST_TOKENS: usize = 128;
+const MOST_TOKENS: usize = 128;
+/// The most that all windows of one request may add up to.
+pub(super) const MAX_WINDOWED_TOKENS: usize = 1_000_000;
+
+/// The tokens of each window, where a row has `room` for at least one. A state that fits is whole.
+pub(super) fn of_state(text: &str, tokens: &StateTokens, room: usize) -> Vec<Range<usize>> {
+    let (count, characters) = (tokens.ids.len(), Vec::from_iter(text.chars()));
+    let size = if count <= room {
+        room
+    } else {
+        room.min(MOST_TOKENS)
+    };
+    windows(count, size, |token| {
+        tokens.starts_sentence(&characters, token)
+    })
+}
 
 /// Windows of at most `size` of `count` tokens. Each overlaps the last by an eighth to a half, and
 /// where it can, starts and ends at a token for which `starts_sentence` holds.
-pub(crate) fn windows(
+fn windows(
     count: usize,
     size: usize,
     starts_sentence: impl Fn(usize) -> bool,

@@ -164,11 +164,22 @@ impl fmt::Debug for Row {
 /// What a model made of one row. [`Plan::read`](crate::Plan::read) interprets it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RowOutput {
-    /// One per marker, per label of a decoder, or per class for a row without markers.
+    /// One per marker, per label of a decoder, or per class for a row without markers. A sentence
+    /// encoder gives the row's pooled vector instead.
     pub logits: Vec<f32>,
     pub act_probability: Option<f32>,
-    /// Present after [`Row::with_state_vector`]; all zero if the row holds none of the state.
+    /// Present after [`Row::with_state_vector`]; all zero if the row holds none of the state. A
+    /// sentence encoder has none.
     pub state_vector: Option<Vec<f32>>,
+}
+
+impl RowOutput {
+    /// A sentence encoder's vector at unit length. Zeros stay zeros.
+    pub(crate) fn unit_vector(&self) -> impl Iterator<Item = f32> {
+        let length = self.logits.iter().map(|it| it * it).sum::<f32>().sqrt();
+        let length = length.max(f32::MIN_POSITIVE);
+        self.logits.iter().map(move |value| value / length)
+    }
 }
 
 #[cfg(test)]

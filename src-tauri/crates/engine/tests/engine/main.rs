@@ -6,6 +6,7 @@
 mod accelerators;
 mod broken;
 mod decoders;
+mod embedding;
 mod planning;
 mod prepared;
 mod recognition;

@@ -52,10 +52,10 @@ fn only_the_needed_files_are_asked_for() {
             "tokenizer_config.json"
         ]
     );
-    for decoder in ["llama", "decider"] {
-        let mut needed = recognised(&Edited::new(decoder), "", &extras).unwrap();
+    for name in ["llama", "decider", "embedding-bert"] {
+        let mut needed = recognised(&Edited::new(name), "", &extras).unwrap();
         needed.sort();
-        assert!(needed.iter().eq(fixture(decoder).keys()), "{needed:?}");
+        assert!(needed.iter().eq(fixture(name).keys()), "{needed:?}");
     }
 }
 
@@ -101,6 +101,7 @@ fn inspecting_tells_what_a_checkpoint_is() {
         ("nli-modernbert", ("nli", "modernbert", 512, "BF16", false)),
         ("nli-bert", ("nli", "bert", 160, "F16", false)),
         ("nli-xlm-roberta", ("nli", "xlm-roberta", 160, "F16", false)),
+        ("embedding-mpnet", ("embedding", "mpnet", 200, "F32", false)),
         ("llama", ("instruct", "llama", 6144, "BF16", false)),
         ("decider", ("decider", "qwen3_5", 32_768, "BF16", false)),
         (

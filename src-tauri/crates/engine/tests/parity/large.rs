@@ -35,6 +35,12 @@ fn real_nli_xsmall() {
 
 #[test]
 #[ignore = "needs large weights; run by `cargo xtask verify`"]
+fn real_nli_multilingual() {
+    assert_parity(&generated("nli-multilingual"));
+}
+
+#[test]
+#[ignore = "needs large weights; run by `cargo xtask verify`"]
 fn real_smolvlm() {
     assert_parity(&generated("smolvlm"));
 }

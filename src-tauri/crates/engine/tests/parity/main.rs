@@ -8,6 +8,7 @@ mod accelerators;
 mod bert;
 mod compare;
 mod drawings;
+mod embedding;
 mod large;
 mod reference;
 mod request;

@@ -41,7 +41,12 @@ impl Graph {
             }
         }
         let scale = self.scalar(attention.scale);
-        let scores = self.apply("Mul", &scores, &scale.name);
+        let mut scores = self.apply("Mul", &scores, &scale.name);
+        if let Some(bias) = attention.distance_bias {
+            let distances = self.distances(attention.queries, bias.width / 2);
+            let biases = self.node("Gather", &[&bias.name, &distances], &[axis(1)]);
+            scores = self.apply("Add", &scores, &biases);
+        }
         let mask = AttentionFeed::Mask {
             queries: attention.queries,
             window: attention.window,
@@ -76,11 +81,7 @@ impl Graph {
         attention: &Attention,
         head_width: usize,
     ) -> Vec<String> {
-        let distances = AttentionFeed::Distances {
-            queries: attention.queries,
-            centre: relative.centre,
-        };
-        let distances = self.input(Feed::Attention(distances), DataType::Int64);
+        let distances = self.distances(attention.queries, relative.centre);
         let buckets = self.node("Gather", &[&relative.buckets.0, &distances], &[]);
 
         let heads = attention.heads as i64;
@@ -104,6 +105,11 @@ impl Graph {
             terms.push(self.node("Gather", &[&flat, &places], &[axis(1)]));
         }
         terms
+    }
+
+    fn distances(&mut self, queries: Tokens, centre: usize) -> String {
+        let distances = AttentionFeed::Distances { queries, centre };
+        self.input(Feed::Attention(distances), DataType::Int64)
     }
 
     fn apply(&mut self, operator: &str, a: &str, b: &str) -> String {

@@ -53,7 +53,9 @@ pub(super) fn within_rows() -> Custom {
     Custom {
         name: ATTENTION,
         required: &[Float32, Int64],
-        optional: &[Int64, Int64, Int64, Float32, Int64, Float32, Float32],
+        optional: &[
+            Int64, Int64, Int64, Float32, Int64, Float32, Float32, Float32,
+        ],
         outputs: &[Float32],
         kernel: Box::new(|node| {
             let heads = count(node, "heads")?;
@@ -136,6 +138,7 @@ fn attend(context: &ComputeContext, heads: usize, scale: f32, reach: i64) -> Res
         groups: inputs.optional(4)?,
         rotation: inputs.optional(5)?,
         relative: inputs.optional(6)?.map(relative),
+        distance_bias: inputs.optional(9)?,
     };
 
     let mut output = allocate(context, 0, [queries.len(), width])?;

@@ -30,7 +30,7 @@ fn models() -> Vec<proto::Model> {
     let mut models = Vec::new();
     for entry in fixtures.join("checkpoints").read_dir().unwrap() {
         let files = files_in(&entry.unwrap().path()).unwrap();
-        if !["laya", "nli"].contains(&inspect(&files).unwrap().layout) {
+        if !["laya", "nli", "embedding"].contains(&inspect(&files).unwrap().layout) {
             continue;
         }
         for half in [false, true] {
