@@ -81,7 +81,19 @@ async def test_the_tools_are_listed_and_the_examples_in_decide_work(client):
     arguments = {"state": STATE, "questions": {it["type"]: it for it in examples}}
     for request in (arguments, REQUEST):
         jsonschema.validate(request, tools["decide"].input_schema)
-    assert list((await call(client, "decide", arguments))["answers"]) == ["choice", "score", "noul"]
+    answers = (await call(client, "decide", arguments))["answers"]
+    assert list(answers) == ["choice", "score", "noul", "multi"]
+
+
+async def test_decide_cleans_a_state_and_takes_examples(client):
+    html = REQUEST | {"state": "<p>Refund me</p>", "clean": True}
+    assert await call(client, "decide", html) == await call(
+        client, "decide", REQUEST | {"state": "Refund me"}
+    )
+    question = {"type": "noul", "examples": [{"state": "Refund me", "answer": True}]}
+    request = {"state": STATE, "questions": {"q": question}}
+    jsonschema.validate(request, (await client.list_tools()).tools[0].input_schema)
+    assert list((await call(client, "decide", request))["answers"]) == ["q"]
 
 
 async def test_decide_gives_the_systemone_body_of_the_default_model(client):
@@ -143,6 +155,9 @@ async def test_resources_are_read_under_either_scheme(client, server):
     listed = [str(resource.uri) for resource in (await client.list_resources()).resources]
     assert listed == ["gavel://models", *(f"gavel://presets/{name}" for name in presets)]
     triage = api(server, "/api/presets/show", {"name": "triage"})["questions"]
+    for question in triage.values():
+        if "examples" in question:
+            question["example_count"] = len(question.pop("examples"))
     for scheme in ("gavel", "ollaya"):
         assert await read(client, f"{scheme}://models") == api(server, "/api/tags")
         assert await read(client, f"{scheme}://presets/triage") == triage

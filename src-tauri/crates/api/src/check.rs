@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Open;
+use crate::{Open, SheetLabel};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct SheetCheck {
@@ -25,16 +25,21 @@ pub struct CheckReport {
     pub options: Vec<String>,
     /// Those with both a label and an answer.
     pub rows: usize,
+    /// For a multi, the rows in which every option is right.
     pub right: usize,
     pub accuracy: f64,
     /// The low and high end of Wilson's 95% interval.
     pub interval: [f64; 2],
-    pub commonest_label: usize,
+    pub commonest_label: SheetLabel,
     /// The accuracy of always guessing the commonest label.
     pub guessing: f64,
-    /// Rows by label, then by answer.
+    /// Rows by label, then by answer. Empty for a multi.
     pub confusion: Vec<Vec<usize>>,
-    /// Each tenth of the top probability that has rows, lowest first.
+    /// Only for a multi: each option as a yes or no of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_option: Vec<OptionCheck>,
+    /// Each tenth of the top probability that has rows, lowest first. For a multi, each option of
+    /// each row counts.
     pub calibration: Vec<CalibrationBin>,
     pub calibration_error: f64,
     /// The ten surest wrong answers, surest first.
@@ -49,6 +54,20 @@ pub struct CheckReport {
     pub biased: bool,
     /// This model was taught on some of these rows, so the figures flatter it.
     pub taught: bool,
+    /// How many of these rows are among the examples that the model read. They prove nothing.
+    #[serde(default)]
+    #[schema(required)]
+    pub among_examples: usize,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct OptionCheck {
+    /// Rows where it was labelled and chosen.
+    pub found: usize,
+    /// Labelled, but not chosen.
+    pub missed: usize,
+    /// Chosen, but not labelled.
+    pub extra: usize,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -66,8 +85,8 @@ pub struct Mistake {
     pub row: usize,
     /// The first 300 characters of what the model read.
     pub text: String,
-    pub label: usize,
-    pub answer: usize,
+    pub label: SheetLabel,
+    pub answer: SheetLabel,
     pub confidence: f64,
 }
 
@@ -88,6 +107,16 @@ pub enum BaselineComparison {
     TooFewRows,
     NoBetterThanGuessing,
     BetterThanGuessing,
+}
+
+impl From<check::OptionCounts> for OptionCheck {
+    fn from(counts: check::OptionCounts) -> Self {
+        Self {
+            found: counts.found,
+            missed: counts.missed,
+            extra: counts.extra,
+        }
+    }
 }
 
 impl From<check::Bin> for CalibrationBin {

@@ -30,6 +30,9 @@ pub struct DecideRequest {
     pub explain: Option<bool>,
     /// `true` reads a long state in overlapping windows, and adds `passages` to the reply.
     pub read_all: Option<bool>,
+    /// `true` reads only the visible text of HTML, and leaves out an e-mail's quoted history.
+    /// Absent means as the preset says.
+    pub clean: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -22,6 +22,8 @@ pub struct CreatePresetRequest {
     /// What the app shows in place of the name.
     pub title: Option<String>,
     pub description: Option<String>,
+    /// `true` cleans each state for it, unless the request says otherwise.
+    pub clean: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -77,6 +79,10 @@ pub struct Preset {
     pub title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// Absent means `false`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clean: bool,
+    /// As they were saved. A page that may only list presets gets them without `examples`.
     #[schema(value_type = IndexMap<String, QuestionShape>)]
     pub questions: Json,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Open, QuestionShape, Time};
+use crate::{Open, QuestionShape, SheetLabel, Time};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Sheet {
@@ -96,11 +96,17 @@ pub struct SheetRun {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preset: Option<String>,
     pub questions: Vec<SheetQuestion>,
-    /// The same questions, as they were sent.
+    /// The same questions, as they were sent but without their `examples`.
     #[schema(value_type = IndexMap<String, QuestionShape>)]
     pub asked: Json,
     pub columns: Vec<String>,
     pub read_all: bool,
+    #[serde(default)]
+    #[schema(required)]
+    pub clean: bool,
+    /// What the model said beside its answers, such as that it did not read the examples.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
     /// With `failed`, the rows that are done.
     pub answered: usize,
     pub failed: usize,
@@ -109,18 +115,22 @@ pub struct SheetRun {
     /// The id of its job, while that runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<String>,
-    /// Its preset was reworded since.
+    /// Its preset was reworded since, or has other examples for a model that reads them.
     pub outdated: bool,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct SheetQuestion {
     pub id: String,
-    /// `choice`, `score` or `noul`.
+    /// `choice`, `score`, `noul` or `multi`.
     pub r#type: String,
     pub instructions: String,
     /// Options are numbered from 0, in this order.
     pub options: Vec<String>,
+    /// How many it has.
+    #[serde(default)]
+    #[schema(required)]
+    pub examples: usize,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -133,12 +143,16 @@ pub struct SheetRow {
     pub cut: bool,
     /// Empty if the row failed, or its turn has not come.
     pub answers: IndexMap<String, SheetAnswer>,
-    pub labels: IndexMap<String, usize>,
+    pub labels: IndexMap<String, SheetLabel>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct SheetAnswer {
+    /// The likeliest.
     pub option: usize,
+    /// Only for a multi: the options that apply.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choices: Option<Vec<usize>>,
     pub confidence: f64,
     pub probabilities: Vec<f64>,
     /// With `read_all`, the part of a long text that decided.
@@ -164,6 +178,8 @@ pub struct SheetRunRequest {
     pub columns: Option<Vec<String>>,
     /// Read a long text in windows, in place of cutting it.
     pub read_all: Option<bool>,
+    /// Leave out markup and quoted e-mails. If absent beside a `preset`, it is as that says.
+    pub clean: Option<bool>,
 }
 
 /// What is absent stays as it was chosen before, or is worked out from the file.
@@ -197,6 +213,8 @@ pub enum RowStatus {
     Cut,
     Unsure,
     Labelled,
+    /// A multi chose none of its options.
+    None,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -217,4 +235,7 @@ pub struct SheetTally {
     pub options: Vec<usize>,
     /// How many of them have a confidence under 0.3.
     pub unsure: usize,
+    /// Only for a multi: how many rows got no option.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub none: Option<usize>,
 }

@@ -13,6 +13,7 @@ use crate::error::ServiceError;
 use crate::fitting::Fitter;
 use crate::presets::Presets;
 use crate::registry::{Registry, Resolved};
+use crate::tasks::blocking;
 
 /// Enough of a batch's items to fill passes with short rows.
 const MAX_ITEMS_IN_FLIGHT: usize = 16;
@@ -56,8 +57,9 @@ pub struct Decider {
 
 impl Decider {
     pub async fn decide(&self, request: DecideRequest) -> Result<Decision, ServiceError> {
+        let asked = (self.resolve(request.model.as_ref(), &request.controls)).await?;
+        let request = self.cleaned(request).await?;
         let controls = &request.controls;
-        let asked = self.resolve(request.model.as_ref(), controls).await?;
         let questions = self.questions(request.ask, &asked).await?;
         let (target, routing) = self.registry.route(&asked, &request.state)?;
         self.registry.admit_images(&target, &request.images).await?;
@@ -66,6 +68,7 @@ impl Decider {
         let decision = model.answer(&state, &request.images, questions).await?;
         Ok(Decision {
             routing,
+            cleaned: (controls.clean == Some(true)).then_some(state),
             load_duration: model.load_wait(),
             notice: self.fitter.outdated_notice(&asked),
             ..decision
@@ -128,6 +131,22 @@ impl Decider {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, ServiceError> {
         self.answerer.tokenizers.decode_images(work).await
+    }
+
+    /// Settles `clean`, which a preset may ask for, and cleans the state if it applies.
+    async fn cleaned(&self, mut request: DecideRequest) -> Result<DecideRequest, ServiceError> {
+        if let Ask::Preset(name) = &request.ask {
+            let preset = self.presets.get(name.clone()).await?;
+            let questions = parse_stored_questions(&preset.questions);
+            request.ask = Ask::Questions(questions.map_err(ServiceError::Invalid)?);
+            request.controls.clean.get_or_insert(preset.clean);
+        }
+        if request.controls.clean == Some(true) {
+            let state = mem::take(&mut request.state);
+            let work = move || Ok::<_, ServiceError>(gavel_decision::clean(&state));
+            request.state = blocking(work).await?;
+        }
+        Ok(request)
     }
 
     /// A taught model that is being refitted answers once that job has ended.

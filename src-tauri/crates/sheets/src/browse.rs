@@ -1,6 +1,7 @@
 //! Pages of rows, sorted and filtered, and the counts for charts.
 
 use gavel_api::{RowStatus, SheetRows, SheetSummary, SheetTally};
+use gavel_decision::QuestionType;
 use gavel_service::ServiceError;
 use gavel_table::Cell;
 use indexmap::IndexMap;
@@ -80,12 +81,22 @@ impl Sheets {
                 return Ok(SheetSummary { questions });
             };
             for (place, (id, question)) in answers.questions.iter().enumerate() {
-                let (mut options, mut unsure) = (vec![0; question.option_count()], 0);
+                let (mut options, mut unsure, mut none) = (vec![0; question.option_count()], 0, 0);
                 for mark in (0..answers.done()).filter_map(|row| answers.mark(row, place)) {
-                    options[usize::from(mark.option)] += 1;
+                    let picked = answers.options(mark);
+                    picked.iter().for_each(|&option| options[option] += 1);
+                    none += usize::from(picked.is_empty());
                     unsure += usize::from(mark.is_unsure());
                 }
-                questions.insert(id.clone(), SheetTally { options, unsure });
+                let none = (question.kind() == QuestionType::Multi).then_some(none);
+                questions.insert(
+                    id.clone(),
+                    SheetTally {
+                        options,
+                        unsure,
+                        none,
+                    },
+                );
             }
             Ok(SheetSummary { questions })
         })
@@ -138,13 +149,14 @@ impl OpenSheet {
             (RowSort::Confidence(id), _) => (id, false),
         };
         let (answers, place) = (self.latest()?, self.question(id)?.0);
+        let mut sorted = Vec::from_iter(answers.picks.iter().map(Vec::as_slice));
+        sorted.sort_unstable();
         Ok(Box::new(move |row| {
             let mark = answers.mark(row, place)?;
-            Some(u32::from(if by_option {
-                mark.option
-            } else {
-                mark.confidence
-            }))
+            Some(match by_option {
+                true => sorted.partition_point(|&pick| pick < answers.options(mark)) as u32,
+                false => mark.confidence.into(),
+            })
         }))
     }
 
@@ -163,8 +175,10 @@ impl OpenSheet {
             (None, Some(_)) => return Err(invalid("question", "an option needs its question")),
         };
         if let (Some(option), place) = (query.option, places.start) {
-            let got = move |row| Some(usize::from(answers.mark(row, place)?.option));
-            tests.push(Box::new(move |row| got(row) == Some(option)));
+            let has_it = move |mark| answers.options(mark).contains(&option);
+            tests.push(Box::new(move |row| {
+                answers.mark(row, place).is_some_and(has_it)
+            }));
         }
         let has = |outcome| move |row| answers.outcome(row) == Some(outcome);
         match query.status {
@@ -174,6 +188,10 @@ impl OpenSheet {
             Some(RowStatus::Unsure) => tests.push(Box::new(move |row| {
                 let mut marks = places.clone().filter_map(|place| answers.mark(row, place));
                 marks.any(|mark| mark.is_unsure())
+            })),
+            Some(RowStatus::None) => tests.push(Box::new(move |row| {
+                let mut marks = places.clone().filter_map(|place| answers.mark(row, place));
+                marks.any(|mark| answers.options(mark).is_empty())
             })),
             Some(RowStatus::Labelled) => {
                 let ids = answers.questions[places].keys();

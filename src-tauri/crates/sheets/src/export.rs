@@ -3,14 +3,14 @@
 use std::fs::File;
 use std::io::Seek;
 
-use gavel_api::{SheetFormat, SheetRow};
-use gavel_decision::Questions;
-use gavel_decision::check::option_name;
+use gavel_api::{SheetAnswer, SheetFormat, SheetRow};
+use gavel_decision::check::join_names;
 use gavel_service::ServiceError;
 use gavel_table::{Cell, Format, TableError, Writer, unused_name};
 
 use crate::sheets::Sheets;
 use crate::stored::answers::Outcome;
+use crate::stored::labels::option_names;
 use crate::stored::open::OpenSheet;
 
 const CUT_NOTE: &str = "the text was longer than the model reads, so its end was cut";
@@ -24,7 +24,8 @@ pub struct Export {
 
 /// The columns that follow the input's.
 struct Added<'a> {
-    questions: &'a Questions,
+    /// Each one's id, and the names of its options.
+    questions: Vec<(&'a String, Vec<String>)>,
     passages: bool,
     labels: bool,
     note: bool,
@@ -54,9 +55,10 @@ impl Sheets {
 impl OpenSheet {
     fn export(&self, format: Format, labels: bool) -> Result<Export, ServiceError> {
         self.ensure_readable()?;
-        let (answers, unasked) = (self.answers.as_ref(), Questions::new());
+        let answers = self.answers.as_ref();
+        let questions = answers.into_iter().flat_map(|answers| &answers.questions);
         let added = Added {
-            questions: answers.map_or(&unasked, |answers| &answers.questions),
+            questions: questions.map(|(id, it)| (id, option_names(it))).collect(),
             passages: answers.is_some_and(|answers| answers.run.read_all),
             labels,
             note: answers.is_some_and(|answers| answers.count(Outcome::Whole) < answers.done()),
@@ -85,7 +87,7 @@ impl OpenSheet {
 impl Added<'_> {
     fn names(&self) -> Vec<String> {
         let mut names = Vec::new();
-        for id in self.questions.keys() {
+        for &(id, _) in &self.questions {
             names.extend([id.clone(), format!("{id}_confidence")]);
             names.extend(self.passages.then(|| format!("{id}_passage")));
             names.extend(self.labels.then(|| format!("{id}_label")));
@@ -96,17 +98,21 @@ impl Added<'_> {
 
     fn add_to(&self, cells: &mut Vec<Cell>, row: SheetRow) {
         let text = |text: Option<String>| text.map_or_else(Cell::null, Cell::from);
-        for (id, question) in self.questions {
-            let name = |option| option_name(question, option);
+        for &(id, ref names) in &self.questions {
+            let name = |given: &SheetAnswer| {
+                join_names(names, given.choices.as_deref().unwrap_or(&[given.option]))
+            };
             let given = row.answers.get(id);
-            cells.push(text(given.map(|given| name(given.option))));
+            cells.push(text(given.map(name)));
             let confidence = given.map(|given| given.confidence);
             cells.push(confidence.map_or_else(Cell::null, Cell::number));
             if self.passages {
                 cells.push(text(given.and_then(|given| given.passage.clone())));
             }
             if self.labels {
-                cells.push(text(row.labels.get(id).copied().map(name)));
+                cells.push(text(
+                    row.labels.get(id).map(|it| join_names(names, it.options())),
+                ));
             }
         }
         if self.note {

@@ -1,11 +1,11 @@
 use clap::Subcommand;
 use gavel_api::{CreatePresetRequest, RestorePresetRequest};
 use gavel_client::Client;
-use gavel_decision::Json;
+use gavel_decision::{Json, example_counts, without_examples};
 use jiff::Timestamp;
 
 use crate::error::Result;
-use crate::input::text::QuestionSet;
+use crate::input::text::{CleanFlag, QuestionSet};
 use crate::server::connect;
 use crate::terminal::output::{self, Format, Tally};
 
@@ -21,11 +21,11 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "text")]
         format: Format,
     },
-    /// Print a preset's questions, as JSON that `create` reads
+    /// Print a preset's questions without their examples, as JSON that `create` reads
     Show {
         /// The preset
         name: String,
-        /// With json, the whole preset on one line
+        /// With json, the whole preset and its examples, on one line
         #[arg(long, value_enum, default_value = "text")]
         format: Format,
     },
@@ -39,6 +39,8 @@ pub enum Command {
         /// What the preset is for
         #[arg(long, value_name = "TEXT")]
         description: Option<String>,
+        #[command(flatten)]
+        cleaning: CleanFlag,
     },
     /// Delete presets of your own; they can be restored for 30 days
     Rm {
@@ -72,13 +74,21 @@ pub async fn run(command: Command) -> Result<()> {
             let preset = connect().await?.preset(&name).whole().await?;
             match format {
                 Format::Json => output::print_json(&preset),
-                Format::Text => print_questions(preset.get("questions")),
+                Format::Text => {
+                    if preset.get("clean").and_then(Json::as_bool) == Some(true) {
+                        output::note(
+                            "note: this preset cleans its texts; --clean makes a copy do so",
+                        );
+                    }
+                    print_questions(preset.get("questions").unwrap_or(&Json::Null))
+                }
             }
         }
         Command::Create {
             name,
             questions,
             description,
+            cleaning,
         } => {
             let set = QuestionSet::read(&questions)?;
             let request = CreatePresetRequest {
@@ -86,6 +96,7 @@ pub async fn run(command: Command) -> Result<()> {
                 questions: set.questions,
                 title: set.title,
                 description: description.or(set.description),
+                clean: cleaning.clean.or(set.clean),
             };
             connect().await?.create_preset(&request).await?;
             output::note(format!("Saved {}", request.name));
@@ -113,8 +124,16 @@ pub async fn run(command: Command) -> Result<()> {
     }
 }
 
-pub fn print_questions(questions: Option<&Json>) -> Result<()> {
-    output::print_json_document(questions.unwrap_or(&Json::Null))
+pub fn print_questions(questions: &Json) -> Result<()> {
+    output::print_json_document(&without_examples(questions))?;
+    let counts = example_counts(questions).map(|(id, count)| format!("{count} of {id}"));
+    let counts = Vec::from_iter(counts).join(", ");
+    if !counts.is_empty() {
+        output::note(format!(
+            "note: the examples are left out ({counts}); `show --format json` has them"
+        ));
+    }
+    Ok(())
 }
 
 pub async fn print_list(client: &Client) -> Result<()> {

@@ -1,6 +1,6 @@
 use gavel_api::Open::Known;
 use gavel_api::{CheckState, SelfCheck, ShowResponse, Taught, Trial};
-use gavel_decision::{Json, ModelName};
+use gavel_decision::{Json, ModelName, example_counts};
 use serde_json::Value;
 
 use crate::error::Result;
@@ -68,6 +68,8 @@ fn summarize(name: &ModelName, shown: ShowResponse) -> Result<()> {
     let routes = routes.map(|(route, model)| format!("{route} to {model}"));
     let ids = shown.questions.iter().filter_map(Json::as_object);
     let ids = ids.flat_map(|questions| questions.keys().cloned());
+    let examples = shown.questions.iter().flat_map(example_counts);
+    let examples = examples.map(|(id, count)| format!("{id} ({count})"));
     let taught = shown.taught.iter();
     let taught = taught.map(|it| format!("{} ({} labels)", it.id, it.labels));
     let license = shown.license.trim().lines().next().unwrap_or_default();
@@ -87,6 +89,7 @@ fn summarize(name: &ModelName, shown: ShowResponse) -> Result<()> {
         ("routes", listed(routes)),
         ("answers", shown.capabilities.join(", ")),
         ("questions", listed(ids)),
+        ("examples", listed(examples)),
         ("taught", listed(taught)),
         ("source", info(".source")),
         ("licence", license.to_owned()),

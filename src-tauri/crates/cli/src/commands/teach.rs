@@ -33,15 +33,15 @@ pub async fn run(args: Args) -> Result<()> {
     source.check()?;
     let client = &connect_as_owner("teach").await?;
     let all = prepare(client, source, std::slice::from_ref(from)).await?;
-    let questions = &labels.questions(&all)?;
+    let preset = &labels.narrow(all)?;
 
     let purpose = format!("teach {from} {labels:?}");
     let mut fitting = None;
     let teaching = with_sheet(client, source, &purpose, async |sheet| {
         let columns = source.columns(sheet, &labels.columns(sheet)?)?;
-        let request = run_request(Some(from), questions, &columns);
+        let request = run_request(Some(from), preset, &columns);
         client.run_sheet(&sheet.id, &request).await?;
-        for (id, found) in labels.apply(client, sheet, questions).await? {
+        for (id, found) in labels.apply(client, sheet, &preset.questions).await? {
             if let Some(list) = unknown_labels(&found) {
                 output::note(format!("Unknown labels of {id}, left out: {list}"));
             }

@@ -11,11 +11,19 @@ use crate::error::{Error, Result};
 
 const MAX_MIB: u64 = MAX_BODY_BYTES as u64 >> 20;
 
-/// A `questions` object, and the title and description that came with it in a preset's file.
+/// A `questions` object, and what came with it in a preset's file.
 pub struct QuestionSet {
     pub questions: Json,
     pub title: Option<String>,
     pub description: Option<String>,
+    pub clean: Option<bool>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct CleanFlag {
+    /// Read only the visible text of HTML, without quoted e-mails [default: as the preset says]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub clean: Option<bool>,
 }
 
 impl QuestionSet {
@@ -42,6 +50,7 @@ impl QuestionSet {
             questions: inner.unwrap_or(&document).clone(),
             title: text("title"),
             description: text("description"),
+            clean: inner.and(document.get("clean")).and_then(Json::as_bool),
         };
         parse_questions(&set.questions).map_err(|all| Error::Input(Problem::summary(&all)))?;
         Ok(set)

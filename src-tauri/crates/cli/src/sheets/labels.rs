@@ -1,6 +1,6 @@
 //! `--label QUESTION=COLUMN`: where a file has the right answers.
 
-use gavel_api::{ColumnLabels, LabelColumnRequest, Sheet, UnknownLabel};
+use gavel_api::{ColumnLabels, LabelColumnRequest, Preset, Sheet, UnknownLabel};
 use gavel_client::Client;
 use gavel_decision::check::option_name;
 use gavel_decision::{Json, Question, Questions, parse_stored_questions};
@@ -29,9 +29,9 @@ fn pair(typed: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Labels {
-    /// Those of a preset's questions that have labels. The others need not be asked.
-    pub fn questions(&self, all: &Json) -> Result<Json> {
-        let mut picked = IndexMap::new();
+    /// Keeps those of a preset's questions that have labels. The others need not be asked.
+    pub fn narrow(&self, preset: Preset) -> Result<Preset> {
+        let (all, mut picked) = (&preset.questions, IndexMap::new());
         for (id, _) in &self.label {
             let question = all.get(id).ok_or_else(|| {
                 let ids = all.as_object().into_iter().flatten();
@@ -45,7 +45,11 @@ impl Labels {
                 return Err(Error::Input(format!("--label names \"{id}\" twice")));
             }
         }
-        Ok(Json::object(picked))
+        let questions = Json::object(picked);
+        Ok(Preset {
+            questions,
+            ..preset
+        })
     }
 
     pub fn columns(&self, sheet: &Sheet) -> Result<Vec<String>> {

@@ -4,9 +4,9 @@ mod labels;
 mod pictures;
 mod source;
 
-use gavel_api::{Job, Sheet, SheetRun, SheetRunRequest, Sheets};
+use gavel_api::{Job, Preset, Sheet, SheetRun, SheetRunRequest, Sheets};
 use gavel_client::Client;
-use gavel_decision::{Json, ModelName};
+use gavel_decision::{ModelName, sendable_questions};
 
 use crate::error::{Error, Result};
 use crate::server::follow_job;
@@ -83,15 +83,16 @@ async fn leave(client: &Client, name: &str, may_go_on: bool) -> Result<()> {
 /// A run skips the rows that its model has answered already.
 pub fn run_request(
     model: Option<&ModelName>,
-    questions: &Json,
+    preset: &Preset,
     columns: &[String],
 ) -> SheetRunRequest {
     SheetRunRequest {
         model: model.cloned(),
         preset: None,
-        questions: Some(questions.clone()),
+        questions: Some(preset.questions.clone()),
         columns: Some(columns.to_vec()),
         read_all: Some(false),
+        clean: Some(preset.clean),
     }
 }
 
@@ -126,6 +127,9 @@ pub async fn finish(client: &Client, started: &Sheet) -> Result<SheetRun> {
         }
         output::note(format!("note: {told}"));
     }
+    if let Some(notice) = &run.notice {
+        output::note(format!("note: {notice}"));
+    }
     if run.cut > 0 {
         output::note(format!(
             "note: {} of {} rows are longer than {} reads, so part of each was left out",
@@ -135,14 +139,16 @@ pub async fn finish(client: &Client, started: &Sheet) -> Result<SheetRun> {
     Ok(run)
 }
 
-/// A preset's questions, once each model is known to be here.
-pub async fn prepare(client: &Client, source: &Source, models: &[ModelName]) -> Result<Json> {
-    let preset = client.preset(&source.preset).await?;
+/// The preset as it is to be sent, once each model is known to be here.
+pub async fn prepare(client: &Client, source: &Source, models: &[ModelName]) -> Result<Preset> {
+    let mut preset = client.preset(&source.preset).await?;
     for model in models {
         client.show(model.clone()).await?;
     }
     if source.is_folder() {
         pictures::ensure_readers(client, models).await?;
     }
-    Ok(preset.questions)
+    preset.questions = sendable_questions(preset.questions);
+    preset.clean = source.cleaning.clean.unwrap_or(preset.clean);
+    Ok(preset)
 }

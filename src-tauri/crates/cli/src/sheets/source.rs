@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::pictures::Folder;
 use crate::error::{Error, Result};
+use crate::input::text::CleanFlag;
 use crate::terminal::output;
 use crate::terminal::progress::Progress;
 
@@ -27,6 +28,8 @@ pub struct Source {
     /// The column to read. Several make a JSON state [default: the likeliest]
     #[arg(long, value_name = "COLUMN")]
     column: Vec<String>,
+    #[command(flatten)]
+    pub cleaning: CleanFlag,
     /// The worksheet to read, if a workbook has several
     #[arg(long, value_name = "NAME", help_heading = UNCLEAR)]
     worksheet: Option<String>,

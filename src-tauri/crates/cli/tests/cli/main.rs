@@ -8,6 +8,7 @@ mod folder;
 mod images;
 mod models;
 mod presets;
+mod questions;
 mod run;
 mod server;
 mod sheet;

@@ -2,9 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::{Criteria, Question};
+use crate::{Criteria, Json, Question};
 
 const NO_AND_YES: [[&str; 4]; 2] = [["no", "n", "false", "0"], ["yes", "y", "true", "1"]];
+/// What says that none of a multi's options applies.
+const NONE: &str = "none";
+/// Those that an option is least likely to hold come first.
+const SEPARATORS: [char; 5] = ['\n', '\r', ';', '|', ','];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Label {
@@ -18,6 +22,7 @@ pub enum Label {
 pub struct LabelMatcher {
     names: Vec<String>,
     by_spelling: HashMap<String, Label>,
+    is_multi: bool,
 }
 
 /// A choice's label, a level's text, or `no` or `yes`. Empty for an option that does not exist.
@@ -30,6 +35,20 @@ pub fn option_name(question: &Question, option: usize) -> String {
         Criteria::Noul(_) => NO_AND_YES.get(option).map(|words| words[0].into()),
     };
     name.unwrap_or_default().into_owned()
+}
+
+/// Some options as one cell, which [`LabelMatcher::options`] reads back. `names` are all options'.
+pub fn join_names(names: &[String], options: &[usize]) -> String {
+    let chosen = Vec::from_iter(
+        options
+            .iter()
+            .filter_map(|&at| Some(names.get(at)?.as_str())),
+    );
+    match chosen[..] {
+        [] if names.iter().any(|name| spelling(name) == NONE) => "[]".into(),
+        [] => NONE.into(),
+        _ => chosen.join("; "),
+    }
 }
 
 impl LabelMatcher {
@@ -66,7 +85,48 @@ impl LabelMatcher {
         for (option, alias) in aliases {
             by_spelling.entry(alias).or_insert(Label::Option(option));
         }
-        Self { names, by_spelling }
+        Self {
+            names,
+            by_spelling,
+            is_multi: matches!(question.criteria, Criteria::Multi(_)),
+        }
+    }
+
+    /// The options that a cell names, in order: one, or for a multi any number. `None` if the cell
+    /// is empty, or if any part of it names no option.
+    pub fn options(&self, text: &str) -> Option<Vec<usize>> {
+        match self.option(text) {
+            Label::Option(option) => return Some(vec![option]),
+            Label::Unknown if self.is_multi => {}
+            Label::Unknown | Label::Empty => return None,
+        }
+        let mut options = Vec::new();
+        if let Ok(Json::Array(items)) = Json::parse(text) {
+            for item in &items {
+                self.find_listed(&item.to_text(), &[], &mut options)?;
+            }
+        } else if spelling(text) != NONE {
+            self.find_listed(text, &SEPARATORS, &mut options)?;
+            options.first()?;
+        }
+        options.sort_unstable();
+        options.dedup();
+        Some(options)
+    }
+
+    /// A text is split only if it is no option as it stands.
+    fn find_listed(&self, text: &str, separators: &[char], found: &mut Vec<usize>) -> Option<()> {
+        match self.option(text) {
+            Label::Option(option) => found.push(option),
+            Label::Empty => {}
+            Label::Unknown => {
+                let (&separator, others) = separators.split_first()?;
+                for part in text.split(separator) {
+                    self.find_listed(part, others, found)?;
+                }
+            }
+        }
+        Some(())
     }
 
     pub fn option(&self, text: &str) -> Label {

@@ -5,12 +5,14 @@
 
 mod baseline;
 mod labels;
+mod multi;
 mod share;
 
 use crate::{Answer, QuestionType, round4};
 
 pub use baseline::{BaselineComparison, FEWEST_ROWS, Threshold};
-pub use labels::{Label, LabelMatcher, option_name};
+pub use labels::{Label, LabelMatcher, join_names, option_name};
+pub use multi::{GradedMulti, MultiReport, OptionCounts, check_multi};
 pub use share::Share;
 
 const BINS: usize = 10;
@@ -73,8 +75,20 @@ pub fn check(rows: &[Graded], options: usize) -> Report {
     for outcome in &outcomes {
         confusion[outcome.label][outcome.answer] += 1;
     }
-    let by_label = confusion.iter().map(|answers| answers.iter().sum());
-    let commonest = by_label.enumerate().rev().max_by_key(|&(_, rows)| rows);
+    let calibration = bins(&outcomes);
+    Report {
+        confusion,
+        ..report(outcomes, options, calibration)
+    }
+}
+
+/// All but the confusion. Every label is under `labels`.
+fn report(outcomes: Vec<Outcome>, labels: usize, calibration: Vec<Bin>) -> Report {
+    let mut by_label = vec![0; labels];
+    for outcome in &outcomes {
+        by_label[outcome.label] += 1;
+    }
+    let commonest = (by_label.into_iter().enumerate().rev()).max_by_key(|&(_, rows)| rows);
     let (commonest_label, guessed) = commonest.unwrap_or((0, 0));
     let guessing = Share::new(guessed, outcomes.len());
 
@@ -82,16 +96,16 @@ pub fn check(rows: &[Graded], options: usize) -> Report {
     let comparison = BaselineComparison::of(accuracy, guessing);
     let threshold =
         Threshold::best(&outcomes).filter(|_| comparison == BaselineComparison::BetterThanGuessing);
-    let calibration = bins(&outcomes);
+    let binned: usize = calibration.iter().map(|bin| bin.accuracy.of).sum();
     let gap = |bin: &Bin| (bin.mean_probability - bin.accuracy.value()).abs();
     let gaps = (calibration.iter()).fold(0.0, |sum, bin| sum + gap(bin) * bin.accuracy.of as f64);
     Report {
         accuracy,
         commonest_label,
         guessing,
-        confusion,
+        confusion: Vec::new(),
         calibration,
-        calibration_error: gaps / outcomes.len().max(1) as f64,
+        calibration_error: gaps / binned.max(1) as f64,
         mistakes: worst_mistakes(outcomes),
         sentence: comparison.sentence(accuracy, guessing, threshold.as_ref()),
         threshold,

@@ -2,6 +2,7 @@
 
 mod examples;
 mod parse;
+pub(crate) mod saved;
 
 use std::borrow::Cow;
 use std::fmt;

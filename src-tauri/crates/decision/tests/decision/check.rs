@@ -1,4 +1,6 @@
-use gavel_decision::check::{BaselineComparison, FEWEST_ROWS, Graded, Report, Share, check};
+use gavel_decision::check::{
+    BaselineComparison, FEWEST_ROWS, Graded, GradedMulti, Report, Share, check, check_multi,
+};
 use proptest::prelude::*;
 
 use crate::seeded;
@@ -205,4 +207,39 @@ proptest! {
         let backwards = check(&Vec::from_iter(rows.into_iter().rev()), 3);
         prop_assert_eq!((backwards.sentence, backwards.mistakes), (report.sentence, report.mistakes));
     }
+}
+
+#[test]
+fn a_multis_row_is_right_only_if_every_option_is() {
+    let rows = [
+        ([0.75, 0.75], vec![0, 1]),
+        ([0.25, 0.25], vec![]),
+        ([0.75, 0.25], vec![0, 1]),
+        ([1.0, 0.0], vec![1]),
+    ];
+    let graded = (0..)
+        .zip(rows)
+        .map(|(row, (probabilities, label))| GradedMulti {
+            row,
+            probabilities: probabilities.into(),
+            label,
+        });
+    let report = check_multi(&Vec::from_iter(graded), 2);
+    assert_eq!(
+        [report.rows.accuracy, report.rows.guessing],
+        [Share::new(2, 4); 2]
+    );
+    assert_eq!(report.sets[report.rows.commonest_label], [0, 1]);
+    let counts = report
+        .by_option
+        .iter()
+        .map(|it| [it.found, it.missed, it.extra]);
+    assert_eq!(Vec::from_iter(counts), [[2, 0, 1], [1, 2, 0]]);
+    assert_eq!(
+        Vec::from_iter(report.rows.mistakes.iter().map(|it| it.row)),
+        [3, 2]
+    );
+    // Five of six are right at 0.75, and none of two at 1.
+    let gaps = 6.0 * (5.0 / 6.0 - 0.75) + 2.0;
+    assert!((report.rows.calibration_error - gaps / 8.0).abs() < 1e-9);
 }

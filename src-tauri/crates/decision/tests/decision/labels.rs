@@ -1,5 +1,5 @@
 use gavel_decision::check::Label::{self, Empty, Option as Is, Unknown};
-use gavel_decision::check::{LabelMatcher, option_name};
+use gavel_decision::check::{LabelMatcher, join_names, option_name};
 use gavel_decision::{Question, parse_questions};
 use proptest::prelude::*;
 
@@ -83,5 +83,42 @@ proptest! {
             let is_another = names.contains(&name.to_uppercase());
             prop_assert!(is_another || [Is(option), Unknown].contains(&shouted));
         }
+    }
+}
+
+#[test]
+fn a_multis_cell_lists_its_options() {
+    let topics = question("multi", r#"["price", "Late, lost", "log_in"]"#);
+    let matcher = LabelMatcher::for_column::<&str>(&topics, []);
+    for (cell, options) in [
+        ("PRICE", Some(vec![0])),
+        ("late, LOST", Some(vec![1])),
+        ("log in, price", Some(vec![0, 2])),
+        ("Late, lost; price;", Some(vec![0, 1])),
+        ("price|log_in\r\nprice", Some(vec![0, 2])),
+        (r#"["log_in", "Late, lost"]"#, Some(vec![1, 2])),
+        (" None", Some(vec![])),
+        ("[]", Some(vec![])),
+        ("price; colour", None),
+        (";", None),
+        ("", None),
+    ] {
+        assert_eq!(matcher.options(cell), options, "{cell}");
+    }
+    let choice = question("choice", r#"["a", "b"]"#);
+    let matcher = LabelMatcher::for_column::<&str>(&choice, []);
+    assert_eq!(["a; b", "none"].map(|it| matcher.options(it)), [None, None]);
+}
+
+#[test]
+fn joined_names_read_back_even_if_an_option_is_called_none() {
+    let names = ["None", "a, b", "c"].map(String::from);
+    let topics = question("multi", r#"["None", "a, b", "c"]"#);
+    let matcher = LabelMatcher::for_column::<&str>(&topics, []);
+    for options in [vec![], vec![0], vec![1], vec![0, 1, 2]] {
+        assert_eq!(
+            matcher.options(&join_names(&names, &options)),
+            Some(options)
+        );
     }
 }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod check;
+mod clean;
 mod gate;
 mod json;
 mod keep_alive;

@@ -23,7 +23,7 @@ pub(crate) use refused::{RefusedOrigins, exact_origin};
 pub(crate) use token::OwnerToken;
 use token::is_secret;
 
-/// Who is calling, least trusted first.
+/// Who is calling, least trusted first. It is left on each request that is admitted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Caller {
     /// A page of an origin that the user allowed in the app.
@@ -168,6 +168,7 @@ async fn check(State(guard): State<Arc<Guard>>, mut request: Request, next: Next
         match guard.admit(&request, caller, &settings) {
             Ok(has_key) => {
                 request.extensions_mut().insert(has_key);
+                request.extensions_mut().insert(caller);
                 next.run(request).await
             }
             Err(refusal) => refusal.into_response(),

@@ -86,13 +86,7 @@ impl Fields {
     }
 
     pub fn index(&mut self, name: &str) -> Option<usize> {
-        self.take(name, |value, at| {
-            let index = match value {
-                Json::Number(number) => number.literal().parse().ok(),
-                _ => None,
-            };
-            index.ok_or_else(|| at.problem("int_type", "Input should be a whole number from 0"))
-        })
+        self.take(name, index)
     }
 
     pub fn strings(&mut self, name: &str) -> Option<Vec<String>> {
@@ -159,6 +153,14 @@ impl Fields {
             KeepAlive::from_json(&value).map_err(|error| at.problem("keep_alive", error))
         })
     }
+}
+
+pub(crate) fn index(value: Json, at: &Location) -> Result<usize, Problem> {
+    let index = match value {
+        Json::Number(number) => number.literal().parse().ok(),
+        _ => None,
+    };
+    index.ok_or_else(|| at.problem("int_type", "Input should be a whole number from 0"))
 }
 
 fn string(value: Json, at: &Location) -> Result<String, Problem> {

@@ -8,4 +8,4 @@ pub mod params;
 pub mod unread;
 
 pub(crate) use body::Body;
-pub(crate) use fields::{Fields, FromFields};
+pub(crate) use fields::{Fields, FromFields, index};

@@ -111,6 +111,7 @@ const RULES: &[(Trust, &[&str])] = &[
             "POST /api/sheets/{id}/labels/column",
             "GET /api/sheets/{id}/review",
             "GET /api/sheets/{id}/check",
+            "POST /api/sheets/{id}/examples",
             "POST /api/sheets/{id}/teach",
             "GET /api/sheets/{id}/teaching",
             "DELETE /api/saved-texts",

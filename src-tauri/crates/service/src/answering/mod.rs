@@ -168,6 +168,7 @@ impl LeasedModel<'_> {
         Ok(Decision {
             model: target.name.clone(),
             routing: None,
+            cleaned: None,
             answers,
             input_tokens: plan.input_tokens(),
             state_tokens: plan.state_tokens(),

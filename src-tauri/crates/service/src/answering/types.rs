@@ -1,11 +1,12 @@
 //! How a state is decided, and what comes of it.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gavel_api::{ImageRead, Routing};
 use gavel_decision::learn::Features;
-use gavel_decision::{Answer, KeepAlive, ModelName, Question};
+use gavel_decision::{Answer, Json, KeepAlive, ModelName, Question};
 use gavel_engine::{CutOptions, Losses};
 use indexmap::IndexMap;
 
@@ -24,6 +25,8 @@ pub struct Controls {
     pub whole_state_only: bool,
     /// Read such a state in overlapping windows, of which one decides each question.
     pub read_all: bool,
+    /// Leave out markup and quoted e-mails. `None` means the preset's choice. Not for batches.
+    pub clean: Option<bool>,
     /// Overrides of a Laya checkpoint's row length, and of its question's share of that.
     pub max_len: Option<usize>,
     pub head_max_len: Option<usize>,
@@ -43,6 +46,8 @@ pub struct Decision {
     /// Who answered: a router's target, not the router.
     pub model: ModelName,
     pub routing: Option<Routing>,
+    /// The state that was read, if it was cleaned.
+    pub cleaned: Option<Arc<Json>>,
     pub answers: IndexMap<String, Answered>,
     pub input_tokens: usize,
     pub state_tokens: usize,

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use gavel_api::Open::Known;
-use gavel_api::{CheckReport, Mistake, ModelCheck, SheetCheck};
-use gavel_decision::check::{Graded, check};
-use gavel_decision::{ModelName, round4};
+use gavel_api::{CheckReport, Mistake, ModelCheck, SheetCheck, SheetLabel};
+use gavel_decision::check::{Graded, GradedMulti, MultiReport, check, check_multi};
+use gavel_decision::{ModelName, QuestionType, round4};
 use gavel_service::{ServiceError, option_places};
 use gavel_store::TaughtQuestion;
 use indexmap::IndexMap;
@@ -57,20 +57,46 @@ impl Sheets {
     }
 }
 
-fn report(LabelledQuestion { question, rows, .. }: &LabelledQuestion, taught: bool) -> CheckReport {
-    let graded = rows.iter().enumerate().map(|(place, row)| Graded {
-        row: place,
-        probabilities: row.probabilities.clone(),
-        label: row.label,
+/// Any other type is reported as a multi whose every set is one option.
+fn grade(LabelledQuestion { question, rows, .. }: &LabelledQuestion) -> MultiReport {
+    let (rows, options) = (rows.iter().enumerate(), question.option_count());
+    if question.kind() == QuestionType::Multi {
+        let graded = rows.map(|(place, row)| GradedMulti {
+            row: place,
+            probabilities: row.probabilities.clone(),
+            label: row.options.clone(),
+        });
+        return check_multi(&Vec::from_iter(graded), options);
+    }
+    let graded = rows.filter_map(|(place, row)| {
+        Some(Graded {
+            row: place,
+            probabilities: row.probabilities.clone(),
+            label: *row.options.first()?,
+        })
     });
-    let report = check(&Vec::from_iter(graded), question.option_count());
+    MultiReport {
+        rows: check(&Vec::from_iter(graded), options),
+        sets: (0..options).map(|option| vec![option]).collect(),
+        by_option: Vec::new(),
+    }
+}
+
+fn report(labelled: &LabelledQuestion, taught: bool) -> CheckReport {
+    let LabelledQuestion { question, rows, .. } = labelled;
+    let MultiReport {
+        rows: report,
+        sets,
+        by_option,
+    } = grade(labelled);
+    let label = |set| SheetLabel::new(question, sets.get_index(set).map_or(&[], Vec::as_slice));
     let mistakes = report.mistakes.iter().map(|mistake| {
         let row = &rows[mistake.row];
         Mistake {
             row: row.row,
             text: row.state.to_text().chars().take(MISTAKE_CHARS).collect(),
-            label: mistake.label,
-            answer: mistake.answer,
+            label: label(mistake.label),
+            answer: label(mistake.answer),
             confidence: mistake.confidence,
         }
     });
@@ -81,10 +107,11 @@ fn report(LabelledQuestion { question, rows, .. }: &LabelledQuestion, taught: bo
         right: report.accuracy.count,
         accuracy: round4(report.accuracy.value()),
         interval: [low, high].map(round4),
-        commonest_label: report.commonest_label,
+        commonest_label: label(report.commonest_label),
         guessing: round4(report.guessing.value()),
         mistakes: mistakes.collect(),
         confusion: report.confusion,
+        by_option: by_option.into_iter().map(Into::into).collect(),
         calibration: report.calibration.into_iter().map(Into::into).collect(),
         calibration_error: round4(report.calibration_error),
         threshold: report.threshold.map(Into::into),
@@ -92,5 +119,6 @@ fn report(LabelledQuestion { question, rows, .. }: &LabelledQuestion, taught: bo
         sentence: report.sentence,
         biased: rows.iter().any(|row| !row.is_random),
         taught,
+        among_examples: labelled.among_examples,
     }
 }

@@ -1,6 +1,6 @@
 //! A sheet's labelled rows beside their answers, for checking and teaching.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gavel_decision::learn::Features;
 use gavel_decision::{Json, ModelName, Question, parse_stored_questions};
@@ -27,6 +27,8 @@ pub struct LabelledQuestion {
     pub asked: Json,
     /// Those with both a label and an answer, in order.
     pub rows: Vec<LabelledRow>,
+    /// How many of them are among the examples that the model read.
+    pub among_examples: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -35,7 +37,8 @@ pub struct LabelledRow {
     /// What the model read.
     pub state: Json,
     pub probabilities: Vec<f32>,
-    pub label: usize,
+    /// Its label: one option or, for a multi, any number in order.
+    pub options: Vec<usize>,
     /// The row was not picked for being uncertain. A column's labels all count so.
     pub is_random: bool,
     /// Only for teaching, and only where the run kept them.
@@ -96,11 +99,14 @@ impl Sheets {
 
 impl OpenSheet {
     fn labelled(&self, answers: &Answers) -> Result<LabelledRun, ServiceError> {
-        let present = &self.latest()?.questions;
+        let (present, run) = (&self.latest()?.questions, &answers.run);
         let (mut cells, mut lines) = (self.rows.reader(), answers.reader());
         let mut questions = IndexMap::new();
         for (place, (id, question)) in answers.questions.iter().enumerate() {
-            if present.get(id) != Some(question) {
+            if !present
+                .get(id)
+                .is_some_and(|now| now.is_worded_as(question))
+            {
                 continue;
             }
             let mut rows = Vec::new();
@@ -109,23 +115,28 @@ impl OpenSheet {
                 if let Some(answer) = line.and_then(|line| line.answers.into_iter().nth(place)) {
                     rows.push(LabelledRow {
                         row,
-                        state: answers.run.state(&self.record.columns, &cells.get(row)?),
+                        state: run.read(run.state(&self.record.columns, &cells.get(row)?)),
                         probabilities: answer.probabilities,
-                        label: label.option,
+                        options: label.options.clone(),
                         is_random: label.is_random,
                         features: None,
                     });
                 }
             }
+            let read = question.examples.iter().filter(|_| run.reads_examples);
+            let read = read.map(|example| run.read(example.state.clone()).to_text().into_owned());
+            let read: HashSet<String> = read.collect();
+            let is_example = |row: &&LabelledRow| read.contains(&*row.state.to_text());
             let labelled = LabelledQuestion {
+                among_examples: rows.iter().filter(is_example).count(),
                 question: question.clone(),
-                asked: answers.run.questions.get(id).cloned().unwrap_or_default(),
+                asked: run.questions.get(id).cloned().unwrap_or_default(),
                 rows,
             };
             questions.insert(id.clone(), labelled);
         }
         Ok(LabelledRun {
-            model: answers.run.model.clone(),
+            model: run.model.clone(),
             questions,
         })
     }

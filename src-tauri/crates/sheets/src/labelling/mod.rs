@@ -1,10 +1,12 @@
 //! The user's labels: giving them, choosing rows for them, and checking answers against them.
 
 mod check;
+mod examples;
 mod labelled;
 mod review;
 
-use gavel_api::{ColumnLabels, LabelColumnRequest, LabelRequest, UnknownLabel};
+use gavel_api::{ColumnLabels, LabelColumnRequest, LabelRequest, SheetLabel, UnknownLabel};
+use gavel_decision::QuestionType;
 use gavel_decision::check::{Label, LabelMatcher};
 use gavel_service::ServiceError;
 use gavel_table::find_column;
@@ -25,10 +27,19 @@ impl Sheets {
             if change.row >= sheet.record.rows {
                 return Err(invalid("row", "the sheet has no such row; the first is 0"));
             }
-            if change.option >= Some(question.option_count()) {
+            let options = change.option.as_ref().map(SheetLabel::options);
+            if options.and_then(|options| options.iter().max()) >= Some(&question.option_count()) {
                 return Err(invalid("option", "there is no such option; the first is 0"));
             }
-            let labels = vec![(change.row, change.option)];
+            let is_list = matches!(change.option, Some(SheetLabel::Several(_)));
+            if is_list && question.kind() != QuestionType::Multi {
+                return Err(invalid(
+                    "option",
+                    "only a multi takes a list; send one number",
+                ));
+            }
+            let label = options.map(|options| SheetLabel::new(&question, options));
+            let labels = vec![(change.row, label)];
             let asked = (change.question, &question);
             Ok(sheet
                 .labels
@@ -58,12 +69,13 @@ impl Sheets {
             let matcher = LabelMatcher::for_column(&question, texts.keys());
             let (mut labels, mut empty, mut unknown) = (Vec::new(), 0, Vec::new());
             for (text, rows) in &texts {
-                match matcher.option(text) {
-                    Label::Option(option) => {
-                        labels.extend(rows.iter().map(|&row| (row, Some(option))))
+                match matcher.options(text) {
+                    Some(options) => {
+                        let label = SheetLabel::new(&question, &options);
+                        labels.extend(rows.iter().map(|&row| (row, Some(label.clone()))))
                     }
-                    Label::Empty => empty += rows.len(),
-                    Label::Unknown => {
+                    None if matcher.option(text) == Label::Empty => empty += rows.len(),
+                    None => {
                         let start = &text[..text.floor_char_boundary(UNKNOWN_BYTES)];
                         unknown.push((start, rows.len()));
                     }

@@ -14,7 +14,6 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::sheets::Sheets;
 use crate::stored::answers::{AnswerLine, FeaturesLine, StoredAnswer};
 use crate::stored::open::OpenSheet;
-use crate::stored::text;
 
 /// Enough to share passes, and few enough that a crash loses little.
 const ROWS_IN_FLIGHT: usize = 8;
@@ -29,6 +28,7 @@ struct Asked {
     model: ModelName,
     questions: Questions,
     read_all: bool,
+    clean: bool,
 }
 
 struct Waiting {
@@ -38,7 +38,11 @@ struct Waiting {
     keeps_features: bool,
 }
 
-type Finished = (AnswerLine, Option<FeaturesLine>);
+struct Finished {
+    line: AnswerLine,
+    features: Option<FeaturesLine>,
+    notice: Option<String>,
+}
 
 impl Sheets {
     pub(super) async fn answer_sheet(&self, id: &str, task: &Task) -> Result<(), ServiceError> {
@@ -70,6 +74,7 @@ impl Sheets {
                 model: answers.run.model.clone(),
                 questions: answers.questions.clone(),
                 read_all: answers.run.read_all,
+                clean: answers.run.clean,
             };
             Ok((Arc::new(asked), answers.done(), sheet.record.rows))
         });
@@ -134,6 +139,7 @@ impl Sheets {
                     KeepAlive::Forever => None,
                 },
                 read_all: asked.read_all,
+                clean: Some(asked.clean),
                 features: waiting.keeps_features,
                 ..Controls::default()
             },
@@ -170,7 +176,11 @@ fn failed(row: usize, error: String) -> Finished {
         cut: false,
         answers: Vec::new(),
     };
-    (line, None)
+    Finished {
+        line,
+        features: None,
+        notice: None,
+    }
 }
 
 fn answered(row: usize, decision: Decision, read_all: bool) -> Finished {
@@ -189,14 +199,27 @@ fn answered(row: usize, decision: Decision, read_all: bool) -> Finished {
         });
     }
     let features = (!features.is_empty()).then_some(FeaturesLine { row, features });
-    (line, features)
+    Finished {
+        line,
+        features,
+        notice: decision.notice,
+    }
 }
 
 impl OpenSheet {
     fn save_answers(&mut self, finished: Vec<Finished>) -> Result<(), ServiceError> {
-        let (lines, features): (Vec<_>, Vec<_>) = finished.into_iter().unzip();
-        let features = Vec::from_iter(features.into_iter().flatten());
         let answers = self.answers.as_mut().ok_or(ServiceError::Internal)?;
+        if answers.run.notice.is_none()
+            && let Some(notice) = finished.iter().find_map(|row| row.notice.as_ref())
+            && let Some(run) = self.record.runs.last_mut()
+        {
+            run.notice = Some(notice.clone());
+            answers.run.notice = Some(notice.clone());
+            self.folder.save_record(&self.record)?;
+        }
+        let parts = finished.into_iter().map(|row| (row.line, row.features));
+        let (lines, features): (Vec<_>, Vec<_>) = parts.unzip();
+        let features = Vec::from_iter(features.into_iter().flatten());
         Ok(answers.append(lines, &features)?)
     }
 
@@ -209,9 +232,9 @@ impl OpenSheet {
                 picture.map(|file| ("".into(), vec![file].into()))
             } else {
                 let cells = reader.get(row)?;
-                match (run.columns.iter()).all(|&at| text(&cells, at).trim().is_empty()) {
-                    true => Err("this row has no text".into()),
-                    false => Ok((run.state(&self.record.columns, &cells), Images::default())),
+                match run.has_text(&cells) {
+                    true => Ok((run.state(&self.record.columns, &cells), Images::default())),
+                    false => Err("this row has no text".into()),
                 }
             };
             let is_labelled = self.labels.of_row(row).next().is_some();

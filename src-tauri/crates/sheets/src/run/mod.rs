@@ -5,9 +5,10 @@ mod answering;
 use std::sync::Arc;
 
 use gavel_api::{Sheet, SheetRunRequest};
-use gavel_decision::{Json, parse_questions};
+use gavel_decision::{example_counts, parse_stored_questions};
 use gavel_service::tasks::uninterrupted;
 use gavel_service::{JobKind, Lifetime, ServiceError, Task};
+use gavel_store::StoreError;
 use gavel_table::find_column;
 use uuid::Uuid;
 
@@ -15,6 +16,10 @@ use crate::sheets::Sheets;
 use crate::stored::invalid;
 use crate::stored::open::OpenSheet;
 use crate::stored::record::Run;
+
+/// For a run that takes over another's answers, so that no reply may ever come to say it.
+const EXAMPLES_UNREAD: &str =
+    "This model does not read examples, so its answers stay as they were.";
 
 impl Sheets {
     /// Goes on from the answers that this model has already given, if they were to the same
@@ -74,8 +79,14 @@ impl Sheets {
         if record.pictures {
             self.0.service.registry.admit_image_count(&model, 1)?;
         }
+        let mut clean = last.is_some_and(|last| last.clean);
         let (preset, questions) = match (request.preset, request.questions, last) {
-            (Some(name), ..) => (Some(name.clone()), self.preset_questions(name)?),
+            (Some(name), ..) => {
+                let preset = self.store().preset(&name)?;
+                let preset = preset.ok_or(StoreError::PresetNotFound(name))?;
+                clean = preset.clean;
+                (Some(preset.name), preset.questions)
+            }
             (None, Some(questions), _) => (None, questions),
             (None, None, Some(last)) => (last.preset.clone(), last.questions.clone()),
             (None, None, None) => {
@@ -84,7 +95,7 @@ impl Sheets {
                 (None, own.ok_or_else(none)?)
             }
         };
-        parse_questions(&questions).map_err(ServiceError::Invalid)?;
+        parse_stored_questions(&questions).map_err(ServiceError::Invalid)?;
         let mut columns = Vec::new();
         match (request.columns.filter(|_| !record.pictures), last) {
             (Some(names), _) => {
@@ -104,20 +115,16 @@ impl Sheets {
         let read_all = (request.read_all).unwrap_or(last.is_some_and(|last| last.read_all));
         Ok(Run {
             id: Uuid::new_v4().simple().to_string(),
+            reads_examples: model.model.manifest.reads_examples(),
             model: model.name,
             digest: model.model.digest,
             preset,
             questions,
             columns,
             read_all: read_all && !record.pictures,
+            clean: request.clean.unwrap_or(clean) && !record.pictures,
+            notice: None,
         })
-    }
-
-    fn preset_questions(&self, name: String) -> Result<Json, gavel_store::StoreError> {
-        match self.store().preset(&name)? {
-            Some(preset) => Ok(preset.questions),
-            None => Err(gavel_store::StoreError::PresetNotFound(name)),
-        }
     }
 
     fn start_run(&self, sheet: &mut OpenSheet, mut run: Run) -> Result<Sheet, ServiceError> {
@@ -125,6 +132,11 @@ impl Sheets {
         for earlier in record.runs.extract_if(.., |of| of.model == run.model) {
             if earlier.has_the_answers_of(&run) {
                 run.id = earlier.id;
+                if run.reads_examples || run.questions == earlier.questions {
+                    run.notice = earlier.notice;
+                } else if example_counts(&run.questions).next().is_some() {
+                    run.notice = Some(EXAMPLES_UNREAD.into());
+                }
             }
         }
         record.runs.push(run);

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use gavel_decision::learn::Features;
-use gavel_decision::{Answer, Questions, round4};
+use gavel_decision::{Answer, QuestionType, Questions, round4};
 use gavel_store::{Journal, JournalReader, SheetFolder, StoreError};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::record::Run;
@@ -49,7 +49,8 @@ pub enum Outcome {
 /// What sorting and filtering need of an answer.
 #[derive(Clone, Copy, Default)]
 pub struct Mark {
-    pub option: u16,
+    /// Where its options are in [`Answers::picks`].
+    pub pick: u32,
     /// In ten-thousandths.
     pub confidence: u16,
 }
@@ -58,6 +59,8 @@ pub struct Answers {
     pub run: Run,
     pub questions: Questions,
     pub features: Journal,
+    /// Each distinct answer once: an option or, for a multi, any number of them.
+    pub picks: IndexSet<Vec<usize>>,
     journal: Journal,
     /// Of the rows that are done, which are always the first ones.
     offsets: Vec<u64>,
@@ -83,6 +86,7 @@ impl Answers {
             run: run.clone(),
             questions,
             features: folder.journal(&run.features_file()),
+            picks: IndexSet::new(),
             journal: folder.journal(&run.answers_file()),
             offsets: Vec::new(),
             outcomes: Vec::new(),
@@ -125,6 +129,10 @@ impl Answers {
         is_answered.then(|| self.marks[row * self.questions.len() + place])
     }
 
+    pub fn options(&self, mark: Mark) -> &[usize] {
+        &self.picks[mark.pick as usize]
+    }
+
     pub fn reader(&self) -> AnswerReader<'_> {
         AnswerReader {
             offsets: &self.offsets,
@@ -151,8 +159,9 @@ impl Answers {
                 probabilities: stored.probabilities,
                 act_probability: None,
             };
+            let pick = choices(&answer).unwrap_or_else(|| vec![answer.top()]);
             self.marks.push(Mark {
-                option: answer.top() as u16,
+                pick: self.picks.insert_full(pick).0 as u32,
                 confidence: (round4(answer.confidence()) * 10_000.0).round() as u16,
             });
         }
@@ -167,6 +176,11 @@ impl AnswerReader<'_> {
         let offset = self.offsets.get(row);
         offset.map(|&offset| self.lines.at(offset)).transpose()
     }
+}
+
+/// Only a multi has them.
+pub fn choices(answer: &Answer) -> Option<Vec<usize>> {
+    (answer.kind == QuestionType::Multi).then(|| answer.chosen().collect())
 }
 
 fn append(journal: &Journal, lines: &[impl Serialize]) -> Result<Vec<u64>, StoreError> {

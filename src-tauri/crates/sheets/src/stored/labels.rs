@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use gavel_api::SheetLabel;
 use gavel_decision::check::option_name;
 use gavel_decision::{Question, QuestionType, Questions};
 use gavel_store::{Journal, StoreError};
@@ -15,13 +16,13 @@ struct LabelLine {
     /// The names of its options at that time.
     options: Vec<String>,
     random: bool,
-    /// Each row with its option, or with none to take its label away.
-    labels: Vec<(usize, Option<usize>)>,
+    /// Each row with its label, or with none to take that away.
+    labels: Vec<(usize, Option<SheetLabel>)>,
 }
 
-#[derive(Clone, Copy)]
 pub struct Label {
-    pub option: usize,
+    /// One or, for a multi, any number in order.
+    pub options: Vec<usize>,
     pub is_random: bool,
 }
 
@@ -56,15 +57,15 @@ impl Labels {
         all.map(|(id, rows)| (id.clone(), rows.len())).collect()
     }
 
-    pub fn of_row(&self, row: usize) -> impl Iterator<Item = (&String, usize)> {
+    pub fn of_row(&self, row: usize) -> impl Iterator<Item = (&String, &[usize])> {
         let all = self.by_question.iter();
-        all.filter_map(move |(id, rows)| Some((id, rows.get(&row)?.option)))
+        all.filter_map(move |(id, rows)| Some((id, &rows.get(&row)?.options[..])))
     }
 
     pub fn save(
         &mut self,
         (id, question): (String, &Question),
-        labels: Vec<(usize, Option<usize>)>,
+        labels: Vec<(usize, Option<SheetLabel>)>,
         random: bool,
     ) -> Result<(), StoreError> {
         let line = LabelLine {
@@ -83,10 +84,10 @@ impl Labels {
     fn note(&mut self, line: LabelLine, question: &Question) {
         let places = places_now(&line.options, question);
         let rows = self.by_question.entry(line.question).or_default();
-        for (row, option) in line.labels {
+        for (row, label) in line.labels {
             let is_random = line.random;
-            match option.and_then(|option| *places.get(option)?) {
-                Some(option) => rows.insert(row, Label { option, is_random }),
+            match label.and_then(|label| options_now(&label, &places, question)) {
+                Some(options) => rows.insert(row, Label { options, is_random }),
                 None => rows.remove(&row),
             };
         }
@@ -96,6 +97,24 @@ impl Labels {
 pub fn option_names(question: &Question) -> Vec<String> {
     let options = 0..question.option_count();
     options.map(|at| option_name(question, at)).collect()
+}
+
+/// `None` if the label means nothing to the question as it is now. A multi's label outlives any of
+/// its options, as it says as much of those that are left.
+fn options_now(
+    label: &SheetLabel,
+    places: &[Option<usize>],
+    question: &Question,
+) -> Option<Vec<usize>> {
+    let before = label.options();
+    let mut now = Vec::from_iter(before.iter().filter_map(|&option| *places.get(option)?));
+    now.sort_unstable();
+    now.dedup();
+    let is_meant = match (label, question.kind()) {
+        (SheetLabel::Several(_), QuestionType::Multi) => places.iter().any(Option::is_some),
+        _ => before.len() == 1 && now.len() == 1,
+    };
+    is_meant.then_some(now)
 }
 
 /// Where each option of an earlier wording is now: by its name, else by its place if a new name

@@ -1,17 +1,21 @@
 //! A sheet in use. Its texts stay on disk, and memory holds where each row starts.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use gavel_api::Open::Known;
 use gavel_api::{
-    Sheet, SheetAnswer, SheetFormat, SheetQuestion, SheetRow, SheetRun, SheetState, Time,
+    Sheet, SheetAnswer, SheetFormat, SheetLabel, SheetQuestion, SheetRow, SheetRun, SheetState,
+    Time,
 };
-use gavel_decision::{Answer, Question, Questions, parse_stored_questions, round4};
+use gavel_decision::{
+    Answer, Question, Questions, parse_stored_questions, round4, without_examples,
+};
 use gavel_service::ServiceError;
 use gavel_store::{Journal, JournalReader, SheetFolder, Store};
 use gavel_table::{Cell, Format};
 
-use super::answers::{Answers, Outcome};
+use super::answers::{Answers, Outcome, choices};
 use super::invalid;
 use super::labels::{Labels, option_names};
 use super::record::{ReadProblem, Record};
@@ -131,19 +135,24 @@ impl OpenSheet {
         let mut answers = self.answers.as_ref().map(|of| (of, of.reader()));
         for index in indexes {
             let cells = rows.get(index)?;
-            let labels = self.labels.of_row(index);
+            let labels = self.labels.of_row(index).filter_map(|(id, options)| {
+                let question = self.answers.as_ref()?.questions.get(id)?;
+                Some((id.clone(), SheetLabel::new(question, options)))
+            });
             let mut row = SheetRow {
                 index,
                 cells: texts(&cells),
                 error: None,
                 cut: false,
                 answers: Default::default(),
-                labels: labels.map(|(id, option)| (id.clone(), option)).collect(),
+                labels: labels.collect(),
             };
             if let Some((of, lines)) = &mut answers
                 && let Some(line) = lines.get(index)?
             {
                 (row.error, row.cut) = (line.error, line.cut);
+                let state =
+                    LazyCell::new(|| of.run.read(of.run.state(&self.record.columns, &cells)));
                 for ((id, question), stored) in of.questions.iter().zip(line.answers) {
                     let answer = Answer {
                         kind: question.kind(),
@@ -151,11 +160,11 @@ impl OpenSheet {
                         act_probability: None,
                     };
                     let passage = stored.passage.map(|Range { start, end }| {
-                        let state = of.run.state(&self.record.columns, &cells);
                         state.to_text().chars().take(end).skip(start).collect()
                     });
                     let answer = SheetAnswer {
                         option: answer.top(),
+                        choices: choices(&answer),
                         confidence: round4(answer.confidence()),
                         probabilities: answer.probabilities.into_iter().map(f64::from).collect(),
                         passage,
@@ -235,19 +244,30 @@ impl OpenSheet {
                 r#type: question.kind().to_string(),
                 instructions: question.instructions.to_text().into_owned(),
                 options: option_names(question),
+                examples: question.examples.len(),
             });
+        let is_as_asked = |(id, now): (&String, &Question)| {
+            (answers.questions.get(id)).is_some_and(|asked| match run.reads_examples {
+                true => asked == now,
+                false => asked.is_worded_as(now),
+            })
+        };
+        let has_changed =
+            |now: Questions| now.len() != answers.questions.len() || !now.iter().all(is_as_asked);
         SheetRun {
             model: run.model.to_string(),
             preset: run.preset.clone(),
             questions: questions.collect(),
-            asked: run.questions.clone(),
+            asked: without_examples(&run.questions),
             columns: names.flatten().cloned().collect(),
             read_all: run.read_all,
+            clean: run.clean,
+            notice: run.notice.clone(),
             answered: answers.done() - failed,
             failed,
             cut: answers.count(Outcome::Cut),
             job: self.job.clone().filter(|_| !self.is_done()),
-            outdated: now.is_some_and(|now| now != answers.questions),
+            outdated: now.is_some_and(has_changed),
         }
     }
 }

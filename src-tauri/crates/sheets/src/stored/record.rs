@@ -2,7 +2,7 @@
 
 use gavel_api::Open::Known;
 use gavel_api::{SheetChoice, SheetProblem, SheetProblemField};
-use gavel_decision::{Json, ModelName, parse_stored_questions};
+use gavel_decision::{Json, ModelName, Question, clean, parse_stored_questions};
 use gavel_table::{Cell, Choices, Dialect, Format, ReadOptions, TableError};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -53,6 +53,13 @@ pub struct Run {
     pub questions: Json,
     pub columns: Vec<usize>,
     pub read_all: bool,
+    #[serde(default)]
+    pub clean: bool,
+    /// Whether its model does.
+    #[serde(default)]
+    pub reads_examples: bool,
+    /// The first that came with an answer.
+    pub notice: Option<String>,
 }
 
 /// Why a file cannot be read until the user chooses.
@@ -134,19 +141,31 @@ impl Run {
         format!("features-{}.jsonl", self.id)
     }
 
+    pub fn has_text(&self, cells: &[Cell]) -> bool {
+        (self.columns.iter()).any(|&at| !text(cells, at).trim().is_empty())
+    }
+
     pub fn has_the_answers_of(&self, other: &Run) -> bool {
         // Maps are equal in any order, while answers are kept in the order of their questions.
         let asked = |run: &Run| {
-            parse_stored_questions(&run.questions)
-                .map(Vec::from_iter)
-                .ok()
+            let mut questions = parse_stored_questions(&run.questions).ok()?;
+            if !run.reads_examples {
+                let forget = |question: &mut Question| question.examples = Default::default();
+                questions.values_mut().for_each(forget);
+            }
+            Some(Vec::from_iter(questions))
         };
-        (&self.digest, &self.columns, self.read_all)
-            == (&other.digest, &other.columns, other.read_all)
+        (&self.digest, &self.columns, self.read_all, self.clean)
+            == (&other.digest, &other.columns, other.read_all, other.clean)
             && asked(self) == asked(other)
     }
 
-    /// What the model reads of a row. `names` are the sheet's columns.
+    /// What the model reads of a state.
+    pub fn read(&self, state: Json) -> Json {
+        if self.clean { clean(&state) } else { state }
+    }
+
+    /// What is sent of a row. `names` are the sheet's columns.
     pub fn state(&self, names: &[String], cells: &[Cell]) -> Json {
         let value = |at: usize| {
             let nested = cells

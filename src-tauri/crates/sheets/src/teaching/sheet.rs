@@ -92,7 +92,7 @@ impl Sheets {
 fn lesson((id, labelled): (String, LabelledQuestion)) -> Lesson {
     let examples = labelled.rows.into_iter().map(|row| Example {
         state: row.state,
-        option: row.label,
+        option: row.options.first().copied().unwrap_or_default(),
         is_random: row.is_random,
         features: row.features,
     });

@@ -103,6 +103,11 @@ impl Manifest {
         self.facts.as_ref().map_or(0, |facts| facts.max_images)
     }
 
+    /// Whether a question's examples change its answers.
+    pub fn reads_examples(&self) -> bool {
+        (self.facts.as_ref()).is_some_and(|facts| facts.layout == "embedding")
+    }
+
     /// The bytes of its blobs, each counted once.
     pub fn size(&self) -> u64 {
         let sizes: BTreeMap<_, _> = self.files.values().map(|b| (&b.sha256, b.size)).collect();

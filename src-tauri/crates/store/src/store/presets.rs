@@ -31,6 +31,7 @@ pub struct Preset {
     pub builtin: bool,
     pub title: Option<String>,
     pub description: Option<String>,
+    pub clean: bool,
     /// Exactly as they were sent.
     pub questions: Json,
     /// `None` for a built-in.
@@ -51,6 +52,9 @@ pub struct PresetContent {
     pub title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// Whether a state is cleaned for it, unless the request says otherwise.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clean: bool,
     pub questions: Json,
 }
 
@@ -70,6 +74,7 @@ impl PresetContent {
             builtin: modified_at.is_none(),
             title: self.title,
             description: self.description,
+            clean: self.clean,
             questions: self.questions,
             modified_at,
         }
@@ -179,6 +184,7 @@ impl Store {
         let content = PresetContent {
             title: preset.title,
             description: preset.description,
+            clean: preset.clean,
             questions: preset.questions,
         };
         self.put_preset(name, &content)

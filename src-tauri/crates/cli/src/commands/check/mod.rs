@@ -37,7 +37,7 @@ pub async fn run(args: Args) -> Result<()> {
     let (source, labels) = (&args.source, &args.labels);
     source.check()?;
     let client = &connect_as_owner("check a sheet").await?;
-    let questions = &labels.questions(&prepare(client, source, &args.model).await?)?;
+    let preset = &labels.narrow(prepare(client, source, &args.model).await?)?;
 
     let purpose = format!("check {:?} {labels:?}", args.model);
     let checking = with_sheet(client, source, &purpose, async |sheet| {
@@ -45,10 +45,10 @@ pub async fn run(args: Args) -> Result<()> {
         let default = args.model.is_empty().then_some(None);
         let mut found = IndexMap::new();
         for model in args.model.iter().map(Some).chain(default) {
-            let request = run_request(model, questions, columns);
+            let request = run_request(model, preset, columns);
             client.run_sheet(&sheet.id, &request).await?;
             if found.is_empty() {
-                found = labels.apply(client, sheet, questions).await?;
+                found = labels.apply(client, sheet, &preset.questions).await?;
             }
             finish(client, sheet).await?;
         }

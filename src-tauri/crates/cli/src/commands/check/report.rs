@@ -1,8 +1,8 @@
 //! One question's check of one model, as text.
 
 use console::style;
-use gavel_api::CheckReport;
-use gavel_decision::check::Share;
+use gavel_api::{CheckReport, SheetLabel};
+use gavel_decision::check::{Share, join_names};
 
 use crate::terminal::output::{align, safe, shorten};
 
@@ -26,8 +26,18 @@ pub fn text(report: &CheckReport, question: &str, model: &str) -> String {
                 .into(),
         );
     }
+    if report.among_examples > 0 {
+        blocks.push(format!(
+            "{} of these rows are among the question's examples, so the figures flatter the model. Check it on others.",
+            report.among_examples
+        ));
+    }
     if report.rows > 0 {
-        blocks.extend([figures(report), confusion(report), calibration(report)]);
+        let errors = match report.by_option.is_empty() {
+            true => confusion(report),
+            false => by_option(report),
+        };
+        blocks.extend([figures(report), errors, calibration(report)]);
     }
     if !report.mistakes.is_empty() {
         blocks.push(mistakes(report));
@@ -40,17 +50,32 @@ fn name(report: &CheckReport, option: usize) -> String {
     shorten(name, NAME_WIDTH)
 }
 
+fn names(report: &CheckReport, label: &SheetLabel) -> String {
+    let width = NAME_WIDTH * label.options().len().clamp(1, 2);
+    shorten(&join_names(&report.options, label.options()), width)
+}
+
 fn figures(report: &CheckReport) -> String {
     let [low, high] = report.interval.map(|end| end * 100.0);
-    let commonest = report.confusion.get(report.commonest_label).into_iter();
+    let guessed = (report.guessing * report.rows as f64).round() as usize;
     format!(
         "  Accuracy  {} ({} of {} rows; 95% interval {low:.1}% to {high:.1}%)\n  Guessing  {} (always \"{}\")",
         accuracy(report),
         report.right,
         report.rows,
-        Share::new(commonest.flatten().sum(), report.rows),
-        name(report, report.commonest_label),
+        Share::new(guessed, report.rows),
+        names(report, &report.commonest_label),
     )
+}
+
+fn by_option(report: &CheckReport) -> String {
+    let rows = report.by_option.iter().enumerate().map(|(option, it)| {
+        let counts = [it.found, it.missed, it.extra].map(|count| count.to_string());
+        [name(report, option)].into_iter().chain(counts).collect()
+    });
+    let title = "By option: above, a row counts as right only if every option is";
+    let header = ["", "Found", "Missed", "Wrongly chosen"];
+    table(title, header, rows, |column| column > 0)
 }
 
 fn confusion(report: &CheckReport) -> String {
@@ -104,7 +129,11 @@ fn calibration(report: &CheckReport) -> String {
         "Calibration (error {:.2}): a bar is how often it was right, and should end at the |",
         report.calibration_error
     );
-    let header = ["Probability", "Rows", "Right", ""];
+    let counted = match report.by_option.is_empty() {
+        true => "Rows",
+        false => "Options",
+    };
+    let header = ["Probability", counted, "Right", ""];
     table(&title, header, rows, |column| column > 0)
 }
 
@@ -113,8 +142,8 @@ fn mistakes(report: &CheckReport) -> String {
         vec![
             (mistake.row + 1).to_string(),
             format!("{:.2}", mistake.confidence),
-            name(report, mistake.label),
-            name(report, mistake.answer),
+            names(report, &mistake.label),
+            names(report, &mistake.answer),
             shorten(&mistake.text, TEXT_WIDTH),
         ]
     });

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use gavel_api::{ImageRead, MAX_IMAGES};
-use gavel_client::Client;
 use rmcp::model::JsonObject;
 use serde::Deserialize as _;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::input::images::{self, Image, Named};
@@ -33,28 +32,14 @@ pub async fn take(arguments: &mut JsonObject, reads_files: bool) -> Result<Vec<I
     prepared.await.map_err(failed)?
 }
 
-/// What `/v1/systemone` would answer, and the native reply's `images`.
-pub async fn decide(client: &Client, mut request: JsonObject, images: Vec<Image>) -> Result<Value> {
-    request.retain(|name, _| ["model", "state", "questions"].contains(&name.as_str()));
-    let files = images.iter().map(|image| &*image.base64);
-    request.insert("images".into(), files.collect());
-    let reply = client.relay("/api/decide", &request).await?;
-    if reply["state_truncated"] == true {
-        let message = "the state is longer than this model reads; shorten it";
-        return Err(Error::Input(message.into()));
-    }
-    // The server saw only what was left of a file that was shrunk here.
+/// The `images` of a reply. The server saw only what was left of a file that was shrunk here.
+pub fn sizes(reply: &Value, images: &[Image]) -> Vec<ImageRead> {
     let mut sizes = Vec::<ImageRead>::deserialize(&reply["images"]).unwrap_or_default();
-    for (read, image) in sizes.iter_mut().zip(&images) {
+    for (read, image) in sizes.iter_mut().zip(images) {
         read.scaled_down |= [read.width, read.height] != image.size;
         [read.width, read.height] = image.size;
     }
-    Ok(json!({
-        "model": reply["model"],
-        "answers": reply["answers"],
-        "usage": reply["usage"],
-        "images": sizes,
-    }))
+    sizes
 }
 
 fn texts(arguments: &mut JsonObject, name: &str) -> Result<Vec<String>> {

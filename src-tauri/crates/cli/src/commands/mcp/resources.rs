@@ -38,7 +38,10 @@ pub async fn read(uri: &str) -> Result<Option<ResourceContents>> {
 
 async fn questions_of(preset: &str) -> Result<Option<Value>> {
     match connect().await?.preset(preset).whole::<Value>().await {
-        Ok(mut preset) => Ok(preset.get_mut("questions").map(Value::take)),
+        Ok(mut preset) => Ok(preset.get_mut("questions").map(|questions| {
+            tools::count_examples(questions);
+            questions.take()
+        })),
         Err(error) if matches!(error.code(), Some(Code::NotFound | Code::InvalidRequest)) => {
             Ok(None)
         }

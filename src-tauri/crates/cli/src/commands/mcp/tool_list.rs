@@ -9,8 +9,9 @@ Give `questions` or a `preset`. Ask everything about one state in one call. `que
 - {"type": "choice", "instructions": "Which team should handle this?", "criteria": {"billing": "charges and refunds", "technical": "bugs and outages", "other": "anything else"}} picks one of 2 to 255 labels. Answer: `choice`, `confidence`, and `probabilities` by label.
 - {"type": "score", "instructions": "How upset is the writer?", "criteria": ["calm", "annoyed", "furious"]} rates on 2 to 10 levels, lowest first. Answer: `score` (the expected level, counted from 0), `confidence`, `legend`, `probabilities`.
 - {"type": "noul", "instructions": "The writer asks for a refund."} is yes or no. Answer: `noul`, the probability of yes.
+- {"type": "multi", "instructions": "What is it about?", "criteria": ["price", "delivery", "quality"]} picks every label that applies, which may be none. Answer: `choices`, `confidence`, and each label's own `probabilities`.
 
-Ask one plain thing per question, about what the state says. Describe each label in a few words, and add an "other" label unless the rest cover every case. Where several labels can hold at once, ask one noul for each. `confidence` runs from 0 (all options alike) to 1. A state too long for the model is refused, not cut: split it.
+Ask one plain thing per question, about what the state says. Describe each label in a few words, and unless the labels of a choice cover every case, add an "other" label and name it in `otherwise`. Any question may have `examples`, [{"state": ..., "answer": ...}], which the `gavel:` models learn from at once; if the result has a `notice`, tell the user what it says. `confidence` runs from 0 (all options alike) to 1. A state too long for the model is refused, not cut: split it.
 
 To ask about images, give them with a `model` whose `max_images` in `list_models` is not 0. The `state` may then be ""."#;
 
@@ -66,17 +67,19 @@ fn decide_arguments(reads_files: bool) -> Value {
             "additionalProperties": {
                 "type": "object",
                 "properties": {
-                    "type": {"type": "string", "enum": ["choice", "score", "noul"]},
+                    "type": {"type": "string", "enum": ["choice", "score", "noul", "multi"]},
                     "instructions": {
                         "description": "The question, as one sentence.",
                         "anyOf": [{"type": "string"}, any_object, any_array],
                     },
                     "criteria": {
-                        "description": "choice: {label: description}, or an array of labels. \
+                        "description": "choice and multi: {label: description}, or an array of labels. \
                             score: an array of levels, lowest first. \
                             noul: optional {\"true\": description, \"false\": description}.",
                         "anyOf": [any_object, any_array],
                     },
+                    "otherwise": text("Only for a choice: the label that wins when no other fits."),
+                    "examples": examples(),
                 },
                 "required": ["type"],
             },
@@ -85,6 +88,11 @@ fn decide_arguments(reads_files: bool) -> Value {
             "A saved set of questions, such as `triage` for support messages. \
              The resources gavel://presets/<name> show them all."
         ),
+        "clean": {
+            "description": "Read only the visible text of HTML, and leave out an e-mail's quoted \
+                history. Leave out to do as the preset says.",
+            "type": "boolean",
+        },
         "model": text("A name from `list_models`. Leave out for the user's default model."),
         "images": texts("PNG, JPEG or WebP files in base64, bare or as `data:` URLs. No other URL is fetched."),
     });
@@ -93,6 +101,27 @@ fn decide_arguments(reads_files: bool) -> Value {
             texts("Absolute paths of PNG, JPEG or WebP files on this computer.");
     }
     arguments
+}
+
+fn examples() -> Value {
+    let (text, object) = (json!({"type": "string"}), json!({"type": "object"}));
+    let list = json!({"type": "array", "items": {}});
+    json!({
+        "description": "Up to 10,000 states with their right answers.",
+        "type": "array",
+        "items": {
+            "type": "object",
+            "properties": {
+                "state": {"anyOf": [text, object, list]},
+                "answer": {
+                    "description": "choice: a label. score: a level. noul: true or false. \
+                        multi: an array of labels.",
+                    "anyOf": [text, {"type": "boolean"}, object, list],
+                },
+            },
+            "required": ["state", "answer"],
+        },
+    })
 }
 
 fn text(description: &str) -> Value {

@@ -12,26 +12,32 @@ use super::images;
 use crate::error::{Error, Result};
 use crate::server::connect;
 
+const DECIDE_FIELDS: [&str; 5] = ["model", "state", "questions", "preset", "clean"];
+
 pub async fn decide(mut arguments: JsonObject, reads_files: bool) -> Result<Value> {
     // Some clients fill every optional argument that the model left out with null.
     arguments.retain(|_, value| !value.is_null());
-    let preset = arguments.shift_remove("preset");
-    if preset.is_some() && arguments.contains_key("questions") {
+    if arguments.contains_key("preset") && arguments.contains_key("questions") {
         let message = "give either `questions` or a `preset`, not both";
         return Err(Error::Input(message.into()));
     }
     let images = images::take(&mut arguments, reads_files).await?;
-    let client = connect().await?;
-    if let Some(name) = preset {
-        let shown = client.relay("/api/presets/show", &json!({"name": name}));
-        let mut preset: JsonObject = shown.whole().await?;
-        arguments.extend(preset.shift_remove_entry("questions"));
+    arguments.retain(|name, _| DECIDE_FIELDS.contains(&name.as_str()));
+    // With this field, even empty, a request without a state is refused rather than taken for a load.
+    let files = images.iter().map(|image| &*image.base64);
+    arguments.insert("images".into(), files.collect());
+    let reply = connect().await?.relay("/api/decide", &arguments).await;
+    let reply = reply.map_err(|error| with_advice(error.into()))?;
+    if reply["state_truncated"] == true {
+        let message = "the state is longer than this model reads; shorten it";
+        return Err(Error::Input(message.into()));
     }
-    let reply = match images.is_empty() {
-        true => (client.relay("/v1/systemone", &arguments).await).map_err(Error::from),
-        false => images::decide(&client, arguments, images).await,
-    };
-    reply.map_err(with_advice)
+    let fields = ["model", "answers", "usage", "notice"].into_iter();
+    let mut result: Value = (fields.filter_map(|it| Some((it, reply.get(it)?.clone())))).collect();
+    if !images.is_empty() {
+        result["images"] = json!(images::sizes(&reply, &images));
+    }
+    Ok(result)
 }
 
 pub async fn list_models() -> Result<Value> {
@@ -40,7 +46,28 @@ pub async fn list_models() -> Result<Value> {
 
 pub async fn show_model(arguments: JsonObject) -> Result<Value> {
     let reply = connect().await?.relay("/api/show", &arguments).await;
-    reply.map_err(|error| with_advice(error.into()))
+    let mut shown = reply.map_err(|error| with_advice(error.into()))?;
+    if shown.get_mut("questions").is_some_and(count_examples)
+        && let Some(fields) = shown.as_object_mut()
+    {
+        // It spells the examples out once more.
+        fields.shift_remove("modelfile");
+    }
+    Ok(shown)
+}
+
+/// Puts a number in place of each question's examples, of which there may be thousands. Returns
+/// whether any had some.
+pub fn count_examples(questions: &mut Value) -> bool {
+    let mut had_some = false;
+    let questions = questions.as_object_mut().into_iter().flatten();
+    for question in questions.filter_map(|(_, question)| question.as_object_mut()) {
+        if let Some(Value::Array(examples)) = question.shift_remove("examples") {
+            question.insert("example_count".into(), examples.len().into());
+            had_some = true;
+        }
+    }
+    had_some
 }
 
 fn with_advice(error: Error) -> Error {

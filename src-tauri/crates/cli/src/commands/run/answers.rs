@@ -3,6 +3,7 @@
 use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
 use gavel_api::{Answer, DecideResponse};
 use gavel_decision::Json;
+use gavel_decision::check::join_names;
 
 use crate::terminal::output::{one_line, safe};
 
@@ -50,7 +51,7 @@ fn passage(decision: &DecideResponse, id: &str) -> Option<String> {
     Some(one_line(&decision.passages.as_ref()?.get(id)?.text))
 }
 
-/// The likeliest option's name, and the number that a pipe gets with it.
+/// The likeliest option's name or a multi's choices, and the number that a pipe gets with it.
 fn top(answer: &Answer) -> (String, f64) {
     match answer {
         Answer::Choice {
@@ -72,8 +73,16 @@ fn top(answer: &Answer) -> (String, f64) {
         Answer::Multi {
             choices,
             confidence,
+            probabilities,
             ..
-        } => (choices.join("; "), (1.0 + confidence) / 2.0),
+        } => {
+            let names = Vec::from_iter(probabilities.keys().cloned());
+            let chosen = choices
+                .iter()
+                .filter_map(|it| probabilities.get_index_of(it));
+            let label = join_names(&names, &Vec::from_iter(chosen));
+            (label, (1.0 + confidence) / 2.0)
+        }
         Answer::Unknown => ("unknown".into(), f64::NAN),
     }
 }
@@ -170,6 +179,19 @@ spam: no
         assert!(lines(&decision).ends_with("0.0000\ttwo lines\\u{7}"));
         let bars = bars(&decision, 48);
         assert!(console::strip_ansi_codes(&bars).ends_with("0.0%\n  > two lines\\u{7}"));
+    }
+
+    #[test]
+    fn a_multi_shows_its_choices_or_that_it_has_none() {
+        let mut decision = decision();
+        let answers = r#"{
+            "some": {"type": "multi", "choices": ["a", "c"], "confidence": 0.5,
+                     "probabilities": {"a": 0.75, "b": 0.0, "c": 1.0}},
+            "no": {"type": "multi", "choices": [], "confidence": 0.5,
+                   "probabilities": {"a": 0.25, "b": 0.0}}}"#;
+        decision.answers = serde_json::from_str(answers).unwrap();
+        assert_eq!(lines(&decision), "some\ta; c\t0.7500\nno\tnone\t0.7500");
+        assert!(console::strip_ansi_codes(&bars(&decision, 48)).contains("no: none\n  a "));
     }
 
     #[test]

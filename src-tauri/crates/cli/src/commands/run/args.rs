@@ -8,7 +8,7 @@ use gavel_decision::{Json, KeepAlive, ModelName};
 use super::asks::Asks;
 use crate::error::{Error, Result};
 use crate::input::images::{self, Image};
-use crate::input::text::{QuestionSet, parse_json, read_stdin};
+use crate::input::text::{CleanFlag, QuestionSet, parse_json, read_stdin};
 use crate::terminal::output::Format;
 
 #[derive(clap::Args)]
@@ -31,6 +31,8 @@ pub struct Args {
     /// Read all of a long text, and show the passage that decided
     #[arg(long)]
     pub read_all: bool,
+    #[command(flatten)]
+    pub cleaning: CleanFlag,
     /// Ask about a PNG, JPEG or WebP file, with or without a text. May repeat
     #[arg(long, value_name = "FILE")]
     pub image: Vec<PathBuf>,
@@ -50,7 +52,7 @@ pub enum Source {
     /// The model's own, else the fallback preset.
     Default,
     Preset(String),
-    Given(Json),
+    Given(QuestionSet),
 }
 
 impl Args {
@@ -65,7 +67,7 @@ impl Args {
             (None, Some(source)) => QuestionSet::read(source)?,
             (None, None) => return Ok(self.preset.clone().map_or(Source::Default, Source::Preset)),
         };
-        Ok(Source::Given(set.questions))
+        Ok(Source::Given(set))
     }
 
     pub fn images(&self) -> Result<Vec<Image>> {

@@ -1,4 +1,4 @@
-//! Questions given as flags, where each `--choice` or `--level` belongs to the `--ask` before it.
+//! Questions given as flags, where each option or level belongs to the `--ask` before it.
 
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 use gavel_decision::{Json, Object};
@@ -6,16 +6,26 @@ use gavel_decision::{Json, Object};
 use crate::error::{Error, Result};
 
 /// Each flag's name, value name and help.
-const FLAGS: [(&str, &str, &str); 3] = [
+const FLAGS: [(&str, &str, &str); 5] = [
     (
         "ask",
         "TEXT",
-        "A question; yes or no, unless --choice or --level follows. May repeat",
+        "A question; yes or no, unless options or levels follow. May repeat",
     ),
     (
         "choice",
         "LABEL[=DESCRIPTION]",
         "An option of the question before it",
+    ),
+    (
+        "otherwise",
+        "LABEL[=DESCRIPTION]",
+        "The option of the choice before it that wins when no other fits",
+    ),
+    (
+        "multi",
+        "LABEL[=DESCRIPTION]",
+        "An option of the question before it, of which any number may apply",
     ),
     (
         "level",
@@ -31,6 +41,8 @@ pub struct Asks(Vec<(&'static str, String)>);
 struct Ask {
     text: String,
     choices: Object,
+    otherwise: Vec<String>,
+    multi: Object,
     levels: Vec<Json>,
 }
 
@@ -52,8 +64,19 @@ impl Asks {
                         None => (value.as_str(), Json::Null),
                     };
                     let label = label.trim().to_owned();
-                    if ask.choices.insert(label, description).is_some() {
-                        let message = format!("question {} has one --choice twice", asks.len());
+                    if *flag == "otherwise" {
+                        ask.otherwise.push(label.clone());
+                        // It may name a --choice, or be an option of its own.
+                        if description.is_null() && ask.choices.contains_key(&label) {
+                            continue;
+                        }
+                    }
+                    let options = match *flag {
+                        "multi" => &mut ask.multi,
+                        _ => &mut ask.choices,
+                    };
+                    if options.insert(label, description).is_some() {
+                        let message = format!("question {} has one --{flag} twice", asks.len());
                         return Err(Error::Input(message));
                     }
                 }
@@ -70,19 +93,30 @@ impl Asks {
 impl Ask {
     fn into_json(self, number: usize) -> Result<Json> {
         let refuse = |why| Err(Error::Input(format!("question {number} {why}")));
-        let (kind, criteria) = match (self.choices.len(), self.levels.len()) {
-            (0, 0) => ("noul", Json::Null),
-            (1, 0) => return refuse("needs at least two --choice options"),
-            (0, 1) => return refuse("needs at least two --level options"),
-            (_, 0) => ("choice", Json::Object(self.choices)),
-            (0, _) => ("score", Json::Array(self.levels)),
-            _ => return refuse("has both --choice and --level; give each kind its own --ask"),
+        let (kind, criteria) = match (self.choices.len(), self.levels.len(), self.multi.len()) {
+            _ if self.otherwise.len() > 1 => return refuse("may have only one --otherwise"),
+            (0, 0, 0) => ("noul", Json::Null),
+            (1, 0, 0) => return refuse("needs at least two --choice options"),
+            (0, 1, 0) => return refuse("needs at least two --level options"),
+            (0, 0, 1) => return refuse("needs at least two --multi options"),
+            (_, 0, 0) => ("choice", Json::Object(self.choices)),
+            (0, _, 0) => ("score", Json::Array(self.levels)),
+            (0, 0, _) => ("multi", Json::Object(self.multi)),
+            (.., 0) => {
+                return refuse("has both --choice and --level; give each kind its own --ask");
+            }
+            _ => return refuse("has --multi beside another kind; give each kind its own --ask"),
         };
-        Ok(Json::object([
+        let fields = [
             ("type", kind.into()),
             ("instructions", Json::String(self.text)),
             ("criteria", criteria),
-        ]))
+        ];
+        let otherwise = self
+            .otherwise
+            .into_iter()
+            .map(|it| ("otherwise", it.into()));
+        Ok(Json::object(fields.into_iter().chain(otherwise)))
     }
 }
 

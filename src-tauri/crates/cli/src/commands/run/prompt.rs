@@ -128,7 +128,7 @@ async fn obey(session: &mut Session, entry: Entry<'_>) -> Result<()> {
         Entry::Questions("-" | "@-") => {
             return Err(Error::Input("give a file's name, or the JSON".into()));
         }
-        Entry::Questions(source) => Source::Given(QuestionSet::read(source)?.questions),
+        Entry::Questions(source) => Source::Given(QuestionSet::read(source)?),
         Entry::Preset(name) => Source::Preset(name.to_owned()),
         Entry::Clear => Source::Default,
     };
@@ -152,9 +152,9 @@ async fn show(session: &Session) -> Result<()> {
     match session.asking() {
         (Some(name), _) => {
             let preset = session.client.preset(name).await?;
-            preset::print_questions(Some(&preset.questions))
+            preset::print_questions(&preset.questions)
         }
-        (None, questions) => preset::print_questions(questions),
+        (None, questions) => preset::print_questions(questions.unwrap_or(&Json::Null)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! A model and its questions, put to one state or to many.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
 use console::Term;
@@ -24,6 +25,8 @@ pub struct Session {
     source: Source,
     images: Vec<Image>,
     own_questions: Option<Json>,
+    /// The prompt does not repeat it for every text.
+    last_notice: RefCell<Option<String>>,
 }
 
 impl Session {
@@ -35,6 +38,7 @@ impl Session {
             source: Source::Default,
             images,
             own_questions: None,
+            last_notice: RefCell::default(),
         };
         session.ask_from(source).await?;
         let show = || session.client.show(session.args.model.clone());
@@ -56,9 +60,8 @@ impl Session {
     pub fn asking(&self) -> (Option<&str>, Option<&Json>) {
         match (&self.source, &self.own_questions) {
             (Source::Preset(name), _) => (Some(name), None),
-            (Source::Given(questions), _) | (Source::Default, Some(questions)) => {
-                (None, Some(questions))
-            }
+            (Source::Given(set), _) => (None, Some(&set.questions)),
+            (Source::Default, Some(questions)) => (None, Some(questions)),
             (Source::Default, None) => (Some(FALLBACK_PRESET), None),
         }
     }
@@ -83,6 +86,10 @@ impl Session {
             preset: preset.map(Into::into),
             images: Some(images.collect()),
             read_all: Some(self.args.read_all),
+            clean: self.args.cleaning.clean.or(match &self.source {
+                Source::Given(set) => set.clean,
+                Source::Default | Source::Preset(_) => None,
+            }),
             ..self.naming_model()
         };
         let (decision, reply) = self.call(|| self.client.decide(&request)).await?;
@@ -94,6 +101,11 @@ impl Session {
                 output::print(answers::bars(&decision, terminal.size().1.into()))?
             }
             Format::Text => output::print(answers::lines(&decision))?,
+        }
+        if self.last_notice.replace(decision.notice.clone()) != decision.notice
+            && let Some(notice) = &decision.notice
+        {
+            output::note(format!("note: {notice}"));
         }
         if decision.state_truncated {
             let cut = "note: the text is longer than this model reads, so part of it was left out";

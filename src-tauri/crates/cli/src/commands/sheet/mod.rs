@@ -31,12 +31,12 @@ pub async fn run(args: Args) -> Result<()> {
     let destination = Destination::new(path, &source.file)?;
     let format = format_of(path)?.extension();
     let client = &connect_as_owner("answer a sheet").await?;
-    let questions = &prepare(client, source, model.as_slice()).await?;
+    let preset = &prepare(client, source, model.as_slice()).await?;
 
     let purpose = format!("sheet {model:?} {read_all}");
     let run = with_sheet(client, source, &purpose, async |sheet| {
         let columns = source.columns(sheet, &[])?;
-        let mut request = run_request(model.as_ref(), questions, &columns);
+        let mut request = run_request(model.as_ref(), preset, &columns);
         request.read_all = Some(read_all);
         client.run_sheet(&sheet.id, &request).await?;
         let run = finish(client, sheet).await?;

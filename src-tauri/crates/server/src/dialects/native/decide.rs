@@ -34,6 +34,7 @@ struct Asked {
     with_laya: bool,
     explain: bool,
     read_all: bool,
+    clean: Option<bool>,
 }
 
 impl FromFields for Asked {
@@ -69,6 +70,7 @@ impl FromFields for Asked {
             with_laya: extras.is_some_and(|extras| !extras.is_empty()),
             explain: fields.flag("explain") == Some(true),
             read_all: fields.flag("read_all") == Some(true),
+            clean: fields.flag("clean"),
         })
     }
 }
@@ -131,11 +133,16 @@ async fn decide(
         controls: Controls {
             keep_alive,
             read_all,
+            clean: request.clean,
             deadline: timing.deadline,
             ..Controls::default()
         },
     };
     let render = |decision: Decision| {
+        let text = text.map(|sent| match &decision.cleaned {
+            Some(cleaned) => cleaned.to_text().into_owned(),
+            None => sent,
+        });
         Reply(DecideResponse {
             passages: (text.as_deref().filter(|_| read_all)).map(|text| passages(text, &decision)),
             reading: (text.filter(|_| explain)).map(|text| reading(text, &decision)),

@@ -1,15 +1,15 @@
 //! Named sets of questions, and the app's unsaved work on them.
 
-use axum::Json as Reply;
+use axum::{Extension, Json as Reply};
 use gavel_api::{
     CreatePresetRequest, DeletedPreset, DeletedPresets, DraftRequest, Drafts, Preset,
     PresetRequest, PresetSummary, Presets, RestorePresetRequest, Time,
 };
-use gavel_decision::Json;
+use gavel_decision::{Json, without_examples};
 use gavel_store::PresetContent;
 
 use crate::error::ApiError;
-use crate::guard::Caller::{Client, Guest, Owner};
+use crate::guard::Caller::{self, Client, Guest, Owner};
 use crate::request::{Body, Fields, FromFields};
 use crate::routing::{App, Replied, Route};
 
@@ -57,6 +57,7 @@ impl FromFields for CreatePresetRequest {
         let questions = fields.required("questions", Fields::questions_as_sent);
         let (title, description) = (fields.string("title"), fields.string("description"));
         Some(CreatePresetRequest {
+            clean: fields.flag("clean"),
             name: name?,
             questions: questions?,
             title,
@@ -105,14 +106,22 @@ async fn list(app: App) -> Replied<Presets> {
     }))
 }
 
-async fn show(app: App, Body(request): Body<PresetRequest>) -> Replied<Preset> {
+async fn show(
+    app: App,
+    Extension(caller): Extension<Caller>,
+    Body(request): Body<PresetRequest>,
+) -> Replied<Preset> {
     let preset = app.service.presets.get(request.name).await?;
     Ok(Reply(Preset {
         name: preset.name,
         builtin: preset.builtin,
         title: preset.title,
         description: preset.description,
-        questions: preset.questions,
+        clean: preset.clean,
+        questions: match caller {
+            Guest => without_examples(&preset.questions),
+            Client | Owner => preset.questions,
+        },
         modified_at: preset.modified_at.map(Time),
     }))
 }
@@ -121,6 +130,7 @@ async fn create(app: App, Body(request): Body<CreatePresetRequest>) -> Result<()
     let content = PresetContent {
         title: request.title,
         description: request.description,
+        clean: request.clean == Some(true),
         questions: request.questions,
     };
     Ok(app.service.presets.save(request.name, content).await?)

@@ -1,11 +1,13 @@
 //! Sheets, from the upload to the export.
 
 mod check;
+mod examples;
 mod files;
 mod keeping;
 mod labels;
 #[cfg(target_os = "linux")]
 mod large;
+mod multi;
 mod pictures;
 mod running;
 

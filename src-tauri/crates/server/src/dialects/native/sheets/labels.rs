@@ -3,9 +3,10 @@
 use axum::Json as Reply;
 use axum::extract::Path;
 use gavel_api::{
-    ColumnLabels, Job, LabelColumnRequest, LabelRequest, ReviewRows, SheetCheck, TeachRequest,
-    Teaching,
+    ColumnLabels, Job, LabelColumnRequest, LabelRequest, ReviewRows, SheetCheck, SheetExamples,
+    SheetExamplesRequest, SheetLabel, TeachRequest, Teaching,
 };
+use gavel_decision::{Json, Location, Problem};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -13,7 +14,7 @@ use crate::dialects::native::jobs;
 use crate::error::ApiError;
 use crate::guard::Caller::Owner;
 use crate::request::params::Params;
-use crate::request::{Body, Fields, FromFields};
+use crate::request::{Body, Fields, FromFields, index};
 use crate::routing::{App, Replied, Route};
 
 const USUAL_LIMIT: usize = 20;
@@ -35,6 +36,10 @@ pub(super) fn routes() -> Vec<Route> {
         Route::get("/api/sheets/{id}/check", Owner, check)
             .about("Score each model that answered a sheet against its labels")
             .gives::<SheetCheck>(),
+        Route::post("/api/sheets/{id}/examples", Owner, save_examples)
+            .about("Add a sheet's labelled rows to its preset, as examples")
+            .takes::<SheetExamplesRequest>()
+            .gives::<SheetExamples>(),
         Route::post("/api/sheets/{id}/teach", Owner, teach)
             .about("Start teaching the model of a sheet's last run from its labels")
             .takes::<TeachRequest>()
@@ -58,11 +63,26 @@ impl FromFields for LabelRequest {
         let row = fields.required("row", Fields::index);
         let question = fields.required("question", Fields::string);
         Some(LabelRequest {
-            option: fields.index("option"),
+            option: fields.take("option", sheet_label),
             random: fields.flag("random"),
             row: row?,
             question: question?,
         })
+    }
+}
+
+fn sheet_label(value: Json, at: &Location) -> Result<SheetLabel, Problem> {
+    let Json::Array(items) = value else {
+        return index(value, at).map(SheetLabel::One);
+    };
+    let options = (items.into_iter().enumerate()).map(|(place, item)| index(item, &at.join(place)));
+    options.collect::<Result<_, _>>().map(SheetLabel::Several)
+}
+
+impl FromFields for SheetExamplesRequest {
+    fn from_fields(fields: &mut Fields) -> Option<Self> {
+        let name = fields.string("name");
+        Some(SheetExamplesRequest { name })
     }
 }
 
@@ -110,6 +130,14 @@ async fn review(
 
 async fn check(app: App, Path(id): Path<String>) -> Replied<SheetCheck> {
     Ok(Reply(app.sheets.check(&id).await?))
+}
+
+async fn save_examples(
+    app: App,
+    Path(id): Path<String>,
+    Body(request): Body<SheetExamplesRequest>,
+) -> Replied<SheetExamples> {
+    Ok(Reply(app.sheets.save_examples(&id, request.name).await?))
 }
 
 async fn teach(

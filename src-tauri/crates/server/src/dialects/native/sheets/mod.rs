@@ -58,6 +58,7 @@ impl FromFields for SheetRunRequest {
             questions: fields.questions_as_sent("questions"),
             columns: fields.strings("columns"),
             read_all: fields.flag("read_all"),
+            clean: fields.flag("clean"),
         })
     }
 }
