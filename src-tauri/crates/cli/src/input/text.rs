@@ -23,6 +23,7 @@ pub struct QuestionSet {
 pub struct CleanFlag {
     /// Read only the visible text of HTML, without quoted e-mails [default: as the preset says]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(hide_possible_values = true)]
     pub clean: Option<bool>,
 }
 

@@ -19,7 +19,7 @@ const FLAGS: [(&str, &str, &str); 5] = [
     ),
     (
         "otherwise",
-        "LABEL[=DESCRIPTION]",
+        "LABEL[=TEXT]",
         "The option of the choice before it that wins when no other fits",
     ),
     (

@@ -159,3 +159,31 @@ async fn a_run_cleans_as_its_preset_says_unless_it_is_told_otherwise() {
         assert_eq!(rows[0]["answers"] == rows[1]["answers"], is_clean);
     }
 }
+
+#[tokio::test]
+async fn a_sheet_that_was_saved_before_any_of_this_reads_as_it_did() {
+    let gavel = Gavel::with_model().await;
+    let sheet = Sheet::answered(&gavel, TICKETS).await;
+    sheet.label(0, "team", Some(1)).await;
+    let (before, rows) = (sheet.get("").await.ok(), sheet.rows("").await);
+    let (record_file, labels_file) = (sheet.file("sheet.json"), sheet.file("labels-"));
+    let id = sheet.id;
+    gavel.server.shutdown().await;
+    let mut record: Value = serde_json::from_slice(&std::fs::read(&record_file).unwrap()).unwrap();
+    for field in ["clean", "reads_examples", "notice"] {
+        record["runs"][0]
+            .as_object_mut()
+            .unwrap()
+            .remove(field)
+            .unwrap();
+    }
+    std::fs::write(record_file, record.to_string()).unwrap();
+    let labels = json!({"question": "team", "options": ["billing", "shipping", "tech"],
+        "random": false, "labels": [[0, 1], [1, null]]});
+    std::fs::write(labels_file, format!("{labels}\n")).unwrap();
+
+    let gavel = &Gavel::at(gavel.home, &[]).await;
+    let sheet = Sheet { gavel, id };
+    assert_eq!(sheet.get("").await.ok()["run"], before["run"]);
+    assert_eq!(sheet.rows("").await, rows);
+}
