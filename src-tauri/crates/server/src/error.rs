@@ -163,6 +163,12 @@ fn misfit(model: &str, cause: &Misfit, message: &ServiceError) -> ApiError {
             let problem = at.problem("too_many_options", message).with(context);
             listing(Code::TooManyOptions, problem)
         }
+        Misfit::NeedsExamples { ref question, kind } => {
+            let at = Location::field("questions").join(question.as_str());
+            let at = at.join(kind.as_str()).join("examples");
+            let problem = at.problem("needs_examples", message).with([model]);
+            listing(Code::InvalidRequest, problem)
+        }
         Misfit::StateTooLong { tokens, max } => {
             let context = [("max_tokens", max.into()), ("tokens", tokens.into())];
             let problem = state.problem("input_too_long", message).with(context);

@@ -2,17 +2,22 @@
 
 use std::mem;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use gavel_decision::{Json, Location, ModelName, Question, Questions, parse_stored_questions};
+use gavel_decision::{
+    Json, Location, ModelName, Question, QuestionType, Questions, parse_stored_questions,
+};
 use gavel_engine::PASS_TOKENS;
 use indexmap::IndexMap;
 
-use crate::answering::{Answerer, Controls, Decision, Images};
+use crate::answering::{Answerer, Controls, Decision, Images, LeasedModel};
+use crate::blending::Blender;
 use crate::error::ServiceError;
 use crate::fitting::Fitter;
 use crate::presets::Presets;
 use crate::registry::{Registry, Resolved};
+use crate::tasks::blocking;
 
 /// Enough of a batch's items to fill passes with short rows.
 const MAX_ITEMS_IN_FLIGHT: usize = 16;
@@ -51,23 +56,30 @@ pub struct Decider {
     pub(crate) registry: Registry,
     pub(crate) presets: Presets,
     pub(crate) answerer: Arc<Answerer>,
+    pub(crate) blender: Arc<Blender>,
     pub(crate) fitter: Arc<Fitter>,
 }
 
 impl Decider {
     pub async fn decide(&self, request: DecideRequest) -> Result<Decision, ServiceError> {
+        let asked = (self.resolve(request.model.as_ref(), &request.controls)).await?;
+        let request = self.cleaned(request).await?;
         let controls = &request.controls;
-        let asked = self.resolve(request.model.as_ref(), controls).await?;
-        let questions = self.questions(request.ask, &asked).await?;
+        let questions = self.questions(request.ask, &asked, controls).await?;
         let (target, routing) = self.registry.route(&asked, &request.state)?;
         self.registry.admit_images(&target, &request.images).await?;
-        let model = self.answerer.lease(&asked, &target, controls).await?;
-        let state = Arc::new(request.state);
-        let decision = model.answer(&state, &request.images, questions).await?;
+        let (state, notice) = (Arc::new(request.state), self.notice(&asked, &questions));
+        let decision = match self.lease(&asked, &target, controls).await? {
+            Some(model) => Decision {
+                load_duration: model.load_wait(),
+                ..model.answer(&state, &request.images, questions).await?
+            },
+            None => (self.blender.answer(&target, &state, questions, controls)).await?,
+        };
         Ok(Decision {
             routing,
-            load_duration: model.load_wait(),
-            notice: self.fitter.outdated_notice(&asked),
+            cleaned: (controls.clean == Some(true)).then_some(state),
+            notice,
             ..decision
         })
     }
@@ -93,17 +105,29 @@ impl Decider {
 
         let mut kept = Vec::new();
         for (asked, target, items) in by_model.into_values() {
-            let questions = &self.questions(batch.ask.clone(), &asked).await?;
-            let model = &self.answerer.lease(&asked, &target, controls).await?;
-            let (mut load_wait, notice) = (model.load_wait(), self.fitter.outdated_notice(&asked));
+            let questions = &self.questions(batch.ask.clone(), &asked, controls).await?;
+            let (model, target) = (&self.lease(&asked, &target, controls).await?, &target);
+            let mut load_wait = model
+                .as_ref()
+                .map_or(Duration::ZERO, LeasedModel::load_wait);
+            let notice = self.notice(&asked, questions);
             // An item with many options fills passes alone, and its plan is large.
             let options: usize = questions.values().map(Question::option_count).sum();
             let in_flight = (PASS_TOKENS / options.max(1)).clamp(1, MAX_ITEMS_IN_FLIGHT);
             let answers = items.into_iter().map(|(index, state, routing)| async move {
                 let questions = questions.clone();
-                let decision = match controls.tournament_group {
-                    Some(group) => model.tournament(&state, questions, group).await?,
-                    None => model.answer(&state, &Images::default(), questions).await?,
+                let decision = match (model, controls.tournament_group) {
+                    (Some(model), Some(group)) => {
+                        model.tournament(&state, questions, group).await?
+                    }
+                    (Some(model), None) => {
+                        model.answer(&state, &Images::default(), questions).await?
+                    }
+                    (None, _) => {
+                        self.blender
+                            .answer(target, &state, questions, controls)
+                            .await?
+                    }
                 };
                 Ok::<_, ServiceError>((index, routing, decision))
             });
@@ -111,7 +135,7 @@ impl Decider {
             while let Some((index, routing, decision)) = answers.try_next().await? {
                 let decision = Decision {
                     routing,
-                    load_duration: mem::take(&mut load_wait),
+                    load_duration: decision.load_duration + mem::take(&mut load_wait),
                     notice: notice.clone(),
                     ..decision
                 };
@@ -130,6 +154,44 @@ impl Decider {
         self.answerer.tokenizers.decode_images(work).await
     }
 
+    /// `None` for a model that reads examples, which leases its checkpoints one by one.
+    async fn lease<'a>(
+        &'a self,
+        asked: &'a Resolved,
+        target: &'a Resolved,
+        controls: &'a Controls,
+    ) -> Result<Option<LeasedModel<'a>>, ServiceError> {
+        match target.model.manifest.reads_examples() {
+            true => Ok(None),
+            false => self.answerer.lease(asked, target, controls).await.map(Some),
+        }
+    }
+
+    fn notice(&self, asked: &Resolved, questions: &Questions) -> Option<String> {
+        let has_examples = questions.values().any(|it| !it.examples.is_empty());
+        let unread = (has_examples && !asked.model.manifest.reads_examples())
+            .then(|| format!("{} did not read the examples; gavel:base does.", asked.name));
+        let sentences =
+            Vec::from_iter(self.fitter.outdated_notice(asked).into_iter().chain(unread));
+        (!sentences.is_empty()).then(|| sentences.join(" "))
+    }
+
+    /// Settles `clean`, which a preset may ask for, and cleans the state if it applies.
+    async fn cleaned(&self, mut request: DecideRequest) -> Result<DecideRequest, ServiceError> {
+        if let Ask::Preset(name) = &request.ask {
+            let preset = self.presets.get(name.clone()).await?;
+            let questions = parse_stored_questions(&preset.questions);
+            request.ask = Ask::Questions(questions.map_err(ServiceError::Invalid)?);
+            request.controls.clean.get_or_insert(preset.clean);
+        }
+        if request.controls.clean == Some(true) {
+            let state = mem::take(&mut request.state);
+            let work = move || Ok::<_, ServiceError>(gavel_decision::clean(&state));
+            request.state = blocking(work).await?;
+        }
+        Ok(request)
+    }
+
     /// A taught model that is being refitted answers once that job has ended.
     async fn resolve(
         &self,
@@ -140,7 +202,12 @@ impl Decider {
         controls.within_deadline(self.fitter.refitted(model)).await
     }
 
-    async fn questions(&self, ask: Ask, model: &Resolved) -> Result<Questions, ServiceError> {
+    async fn questions(
+        &self,
+        ask: Ask,
+        model: &Resolved,
+        controls: &Controls,
+    ) -> Result<Questions, ServiceError> {
         let parsed = match (ask, &model.model.manifest.questions) {
             (Ask::Questions(questions), _) => Ok(questions),
             (Ask::Preset(name), _) => {
@@ -149,6 +216,17 @@ impl Decider {
             (Ask::Embedded, Some(embedded)) => parse_stored_questions(embedded),
             (Ask::Embedded, None) => Err(vec![Location::field("questions").missing()]),
         };
-        parsed.map_err(ServiceError::Invalid)
+        let questions = parsed.map_err(ServiceError::Invalid)?;
+        if controls.refuses_multi
+            && questions
+                .values()
+                .any(|it| it.kind() == QuestionType::Multi)
+        {
+            let message =
+                "The model's own questions include a multi, which only /api/decide answers";
+            let problem = Location::field("questions").problem("value_error", message);
+            return Err(ServiceError::Invalid(vec![problem]));
+        }
+        Ok(questions)
     }
 }

@@ -19,7 +19,7 @@ pub enum ServiceError {
         name: String,
         router: Option<String>,
     },
-    #[error("there is no model yet; get one in the app, or run `gavel pull nli:base`")]
+    #[error("there is no model yet; get one in the app, or run `gavel pull gavel:base`")]
     NoDefaultModel,
     #[error("job not found; it may have ended long ago")]
     JobNotFound,
@@ -110,6 +110,14 @@ pub enum Misfit {
         max: usize,
         instead: Option<String>,
     },
+    #[error(
+        "this model cannot answer the {kind} \"{question}\" without examples, and does not guess; \
+         add examples of each answer, or use \"gavel:base\""
+    )]
+    NeedsExamples {
+        question: String,
+        kind: QuestionType,
+    },
     #[error("{cause}")]
     BadImage { index: usize, cause: PictureError },
     #[error("one side of the image is over {max_ratio} times the other; crop it")]
@@ -129,6 +137,8 @@ pub enum TeachError {
     WouldReplaceBase(String),
     #[error("\"{0}\" has not been taught anything, and only taught models can be exported")]
     NotTaught(String),
+    #[error("\"{0}\" answers from its labelled texts, which were erased; teach it again")]
+    TextsErased(String),
     #[error("this is not a taught model that this Gavel can read: {0}")]
     BadFile(&'static str),
     #[error("it was taught on {0}, which is not here; run `gavel pull {0}`, then import it again")]

@@ -24,6 +24,7 @@ pub use relocate::Vacated;
 pub use running_server::{RunningServer, ServerKind};
 pub use settings::{DEFAULT_PORT, Device, Host, Settings, default_home};
 pub use store::Store;
+pub use store::builtin::Tested;
 pub use store::lock::{is_in_use, running_server};
 pub use store::models::{BlobHold, DeletedModel, LocalModel, UnfinishedPull};
 pub use store::presets::{DeletedPreset, Preset, PresetContent, builtin_presets};

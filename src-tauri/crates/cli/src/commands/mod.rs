@@ -29,7 +29,7 @@ use crate::terminal::output::{self, Format};
     version,
     disable_version_flag = true,
     about = "Runs decision models on your own computer",
-    after_help = "Try: gavel run nli:base \"I was charged twice. Please refund me.\""
+    after_help = "Try: gavel run gavel:base \"I was charged twice. Please refund me.\""
 )]
 pub struct Cli {
     /// Print the version
@@ -57,7 +57,7 @@ pub enum Command {
     Teach(teach::Args),
     /// Download a model
     Pull {
-        /// A catalog name such as nli:base, or hf.co/<org>/<repo>
+        /// A catalog name such as gavel:base, or hf.co/<org>/<repo>
         model: ModelName,
     },
     /// Add a model from a folder, or a taught model from its file

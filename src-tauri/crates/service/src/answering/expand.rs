@@ -5,17 +5,29 @@ use std::sync::Arc;
 use gavel_decision::{Criteria, Json, Question, Questions};
 
 use super::LeasedModel;
+use super::heads::Heads;
 use super::images::Images;
 use super::types::{Answered, Decision};
 use crate::error::ServiceError;
+
+/// Most texts belong to some option, though a model that is asked about each alone often doubts it.
+const ODDS_OF_FITTING: f32 = 10.0;
 
 impl LeasedModel<'_> {
     pub async fn answer(
         &self,
         state: &Arc<Json>,
         images: &Images,
-        questions: Questions,
+        mut questions: Questions,
     ) -> Result<Decision, ServiceError> {
+        if questions.values().any(|it| it.otherwise.is_some()) {
+            // A head has learned from labels when that option is right.
+            let (asked, reader) = (&self.asked.model.manifest, &self.target.model.manifest);
+            let heads = Heads::new(asked, reader, &questions, false);
+            for (index, question) in questions.values_mut().enumerate() {
+                question.otherwise.take_if(|_| heads.has_one_for(index));
+            }
+        }
         if questions.values().all(is_plain) {
             return self.round(state, images, questions).await;
         }
@@ -73,7 +85,8 @@ fn put_together(question: Question, parts: Vec<Answered>) -> Option<Answered> {
             let shares = choice
                 .first()
                 .map_or(&[1.0][..], |it| &it.answer.probabilities);
-            let any_fits = applies.into_iter().fold(0.0, f32::max);
+            let best = applies.into_iter().fold(0.0, f32::max);
+            let any_fits = ODDS_OF_FITTING * best / (ODDS_OF_FITTING * best + 1.0 - best);
             let mut probabilities = Vec::from_iter(shares.iter().map(|share| share * any_fits));
             probabilities.insert(otherwise, 1.0 - any_fits);
             probabilities

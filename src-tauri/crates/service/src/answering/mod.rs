@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gavel_decision::learn::Features;
-use gavel_decision::{Answer, Json, QuestionType, Questions};
+use gavel_decision::{Answer, Json, Questions, pool_windows};
 use gavel_engine::PlanOptions;
 use indexmap::IndexMap;
 
@@ -28,7 +28,7 @@ use tokenizing::{Planned, Tokenizers};
 pub use types::{Answered, Controls, Decision, MAX_STATE_TOKENS, Tournament};
 
 pub(crate) struct Answerer {
-    pool: Arc<ModelPool>,
+    pub pool: Arc<ModelPool>,
     pub tokenizers: Tokenizers,
 }
 
@@ -146,11 +146,11 @@ impl LeasedModel<'_> {
                     let vectors = planned.state_vectors(&pass.outputs);
                     Features::new(stamp, &scores.logits, temperature, &vectors)
                 });
-                let rank = window_rank(&answer, scores.support);
-                (rank, answer, planned, features)
+                ((answer, scores.support), (planned, features))
             });
-            let deciding = candidates.max_by(|a, b| a.0.total_cmp(&b.0));
-            let (_, answer, planned, features) = deciding.ok_or(ServiceError::Internal)?;
+            let (windows, mut readings): (Vec<_>, Vec<_>) = candidates.unzip();
+            let (answer, deciding) = pool_windows(&windows).ok_or(ServiceError::Internal)?;
+            let (planned, features) = readings.swap_remove(deciding);
             answers.insert(
                 id,
                 Answered {
@@ -168,6 +168,7 @@ impl LeasedModel<'_> {
         Ok(Decision {
             model: target.name.clone(),
             routing: None,
+            cleaned: None,
             answers,
             input_tokens: plan.input_tokens(),
             state_tokens: plan.state_tokens(),
@@ -176,19 +177,5 @@ impl LeasedModel<'_> {
             eval_duration: duration + pass.duration,
             notice: None,
         })
-    }
-}
-
-/// The window with the highest rank decides. Most of a long text says nothing on a question, and an
-/// average would drown the part that does.
-///
-/// `support` is the model's evidence for its best option, where that compares between windows.
-fn window_rank(answer: &Answer, support: Option<f32>) -> f64 {
-    match answer.kind {
-        // What is true of any part, or most intense in one, holds for the whole.
-        QuestionType::Noul | QuestionType::Score => answer.expected_value(),
-        QuestionType::Choice | QuestionType::Multi => {
-            support.map_or(answer.top_probability(), f64::from)
-        }
     }
 }

@@ -13,6 +13,8 @@ use crate::error::{Misfit, ServiceError};
 use crate::runner::{Priority, between_passes, processors};
 use crate::tasks::blocking;
 
+/// Text up to this size is tokenized sooner than another thread would wake for it.
+const TINY_BYTES: usize = 512;
 /// A request with more text than this takes over a few milliseconds to tokenize.
 const SHORT_BYTES: usize = 16 * 1024;
 /// What an option counts for, as each may become a row of its own.
@@ -27,7 +29,7 @@ pub(crate) struct Tokenizers {
     images: Arc<Semaphore>,
 }
 
-pub(super) struct Planned {
+pub(crate) struct Planned {
     pub plan: Plan,
     pub images: Vec<ImageRead>,
     pub questions: Questions,
@@ -43,7 +45,7 @@ impl Tokenizers {
         }
     }
 
-    pub(super) async fn plan(
+    pub async fn plan(
         &self,
         planner: &Arc<Planner>,
         state: &Arc<Json>,
@@ -81,6 +83,20 @@ impl Tokenizers {
             (true, _) => in_line(&self.images, plan).await,
             (false, true) => in_line(&self.short, plan).await,
             (false, false) => in_line(&self.long, move || between_passes(priority, plan)).await,
+        }
+    }
+
+    /// For other work on `bytes` of text.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        priority: Priority,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, ServiceError> {
+        match bytes {
+            ..=TINY_BYTES => Ok(work()),
+            _ if bytes <= SHORT_BYTES => in_line(&self.short, work).await,
+            _ => in_line(&self.long, move || between_passes(priority, work)).await,
         }
     }
 

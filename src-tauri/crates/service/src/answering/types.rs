@@ -1,11 +1,12 @@
 //! How a state is decided, and what comes of it.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gavel_api::{ImageRead, Routing};
 use gavel_decision::learn::Features;
-use gavel_decision::{Answer, KeepAlive, ModelName, Question};
+use gavel_decision::{Answer, Json, KeepAlive, ModelName, Question};
 use gavel_engine::{CutOptions, Losses};
 use indexmap::IndexMap;
 
@@ -22,8 +23,12 @@ pub struct Controls {
     pub keep_alive: Option<KeepAlive>,
     /// Refuse a state that the model would have to cut.
     pub whole_state_only: bool,
-    /// Read such a state in overlapping windows, of which one decides each question.
+    /// For a dialect that has no such answer.
+    pub refuses_multi: bool,
+    /// Read a long state in overlapping windows.
     pub read_all: bool,
+    /// Leave out markup and quoted e-mails. `None` means the preset's choice. Not for batches.
+    pub clean: Option<bool>,
     /// Overrides of a Laya checkpoint's row length, and of its question's share of that.
     pub max_len: Option<usize>,
     pub head_max_len: Option<usize>,
@@ -43,6 +48,8 @@ pub struct Decision {
     /// Who answered: a router's target, not the router.
     pub model: ModelName,
     pub routing: Option<Routing>,
+    /// The state that was read, if it was cleaned.
+    pub cleaned: Option<Arc<Json>>,
     pub answers: IndexMap<String, Answered>,
     pub input_tokens: usize,
     pub state_tokens: usize,
@@ -51,7 +58,7 @@ pub struct Decision {
     pub load_duration: Duration,
     /// Tokenizing and its passes, which others may have shared, without any wait.
     pub eval_duration: Duration,
-    /// Set if some of what the model was taught is out of use.
+    /// Set if the model did not read the examples, or some of what it was taught is out of use.
     pub notice: Option<String>,
 }
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use gavel_decision::learn::{Features, Labelled, Learned, MAX_LABELS, learn};
-use gavel_decision::{Json, Question, Questions, parse_stored_questions};
+use gavel_decision::{Criteria, Json, MAX_EXAMPLES, Question, Questions, parse_stored_questions};
 use gavel_engine::LAYOUT_VERSION;
 use gavel_store::{Basis, KeptExample, StoreError, TaughtQuestion};
 use indexmap::IndexMap;
 use tokio_util::sync::CancellationToken;
 
 use super::Fitter;
+use super::held_out::{MOST_HELD_OUT, spread};
 use crate::answering::{Controls, option_places, stamp};
 use crate::error::{ServiceError, TeachError};
 use crate::registry::{Registry, Resolved};
@@ -28,7 +29,8 @@ pub struct Lesson {
 #[derive(Debug, Clone)]
 pub struct Example {
     pub state: Json,
-    pub option: usize,
+    /// One, or for a multi any number.
+    pub options: Vec<usize>,
     /// Whether the row was picked without a look at the model's answer.
     pub is_random: bool,
     /// From [`Answered::features`](crate::Answered). Missing or outdated ones are computed.
@@ -41,6 +43,9 @@ pub struct Fitted {
     /// Those that were used.
     pub labels: usize,
     pub learned: Learned,
+    /// Whether the model answers from the labelled texts themselves. It then keeps them, whatever
+    /// was found, and has no head.
+    pub as_examples: bool,
     pub left_out: LeftOut,
 }
 
@@ -73,7 +78,15 @@ impl Fitter {
         progress: impl Fn(usize, usize) + Send + Sync,
         cancel: &CancellationToken,
     ) -> Result<(Vec<TaughtQuestion>, Vec<Fitted>), ServiceError> {
+        let as_examples = base.model.manifest.reads_examples();
         let lessons = lessons.into_iter().filter(|it| !it.examples.is_empty());
+        let lessons = lessons.flat_map(|it| {
+            if as_examples {
+                vec![it]
+            } else {
+                it.for_heads()
+            }
+        });
         let (registry, model, lessons) =
             (self.registry.clone(), base.clone(), Vec::from_iter(lessons));
         let prepared: Vec<Prepared> = blocking(move || {
@@ -84,8 +97,16 @@ impl Fitter {
         if prepared.is_empty() {
             return Err(TeachError::NoLabels.into());
         }
-        let examples = prepared.iter().flat_map(|it| &it.lesson.examples);
-        let unread = examples.filter(|it| it.features.is_none()).count();
+        let unread = prepared.iter().map(|it| match as_examples {
+            true => it.lesson.examples.len().min(MOST_HELD_OUT),
+            false => it
+                .lesson
+                .examples
+                .iter()
+                .filter(|it| it.features.is_none())
+                .count(),
+        });
+        let unread = unread.sum();
         let mut read = 0;
         progress(read, unread);
 
@@ -96,6 +117,13 @@ impl Fitter {
                     read += 1;
                     progress(read, unread);
                 };
+                if as_examples {
+                    let (question, texts) = (&prepared.question, prepared.lesson.texts());
+                    let learned = self
+                        .hold_out(&prepared.reader, question, &texts, tick)
+                        .await?;
+                    return Ok((learned, prepared));
+                }
                 self.read_examples(&mut prepared, tick).await?;
                 blocking(move || Ok::<_, ServiceError>((prepared.fit(), prepared))).await
             };
@@ -112,6 +140,7 @@ impl Fitter {
                 id,
                 labels,
                 learned,
+                as_examples,
                 left_out: prepared.left_out,
             });
         }
@@ -129,7 +158,12 @@ impl Fitter {
             ..Controls::default()
         };
         let (reader, lesson) = (&prepared.reader, &mut prepared.lesson);
-        let questions = Questions::from([(lesson.id.clone(), prepared.question.clone())]);
+        // A head learns for itself when `otherwise` is right.
+        let question = Question {
+            otherwise: None,
+            ..prepared.question.clone()
+        };
+        let questions = Questions::from([(lesson.id.clone(), question)]);
         for example in &mut lesson.examples {
             if example.features.is_none() {
                 // A lease for each row, so that another model can have its turn in memory.
@@ -144,22 +178,17 @@ impl Fitter {
         Ok(())
     }
 
-    /// Saves the texts of a lesson whose head is worth keeping.
+    /// Saves the texts of a lesson that is worth keeping.
     async fn keep(
         &self,
         lesson: Lesson,
         reader: &Resolved,
         learned: &Learned,
     ) -> Result<Option<TaughtQuestion>, ServiceError> {
-        let Some(head) = learned.head.clone() else {
+        if learned.head.is_none() && !reader.model.manifest.reads_examples() {
             return Ok(None);
-        };
-        let texts = lesson.examples.into_iter().map(|example| KeptExample {
-            state: example.state,
-            option: example.option,
-            is_random: example.is_random,
-        });
-        let texts: Vec<_> = texts.collect();
+        }
+        let texts = lesson.texts();
         let labels = texts.len();
         let saving = (self.registry.store).with(move |store| store.put_examples(&texts));
         let manifest = &reader.model.manifest;
@@ -177,8 +206,50 @@ impl Fitter {
             labels,
             estimate: learned.estimate,
             examples: Some(saving.await?),
-            head,
+            head: learned.head.clone(),
         }))
+    }
+}
+
+impl Lesson {
+    fn texts(&self) -> Vec<KeptExample> {
+        let texts = self.examples.iter().map(|example| KeptExample {
+            state: example.state.clone(),
+            options: example.options.clone(),
+            is_random: example.is_random,
+        });
+        texts.collect()
+    }
+
+    /// A model that needs heads is asked a multi as a noul for each option, so those are taught.
+    fn for_heads(self) -> Vec<Lesson> {
+        let asked = Json::object([(self.id.as_str(), self.question.clone())]);
+        let question = parse_stored_questions(&asked)
+            .ok()
+            .and_then(|mut it| it.pop());
+        let Some((
+            _,
+            multi @ Question {
+                criteria: Criteria::Multi(_),
+                ..
+            },
+        )) = question
+        else {
+            return vec![self];
+        };
+        let nouls = multi.options().iter().enumerate().map(|(place, option)| {
+            let instructions = multi.applies(option).instructions;
+            let examples = self.examples.iter().map(|example| Example {
+                options: vec![example.options.contains(&place).into()],
+                ..example.clone()
+            });
+            Lesson {
+                id: format!("{}: {}", self.id, option.label_text()),
+                question: Json::object([("type", "noul".into()), ("instructions", instructions)]),
+                examples: examples.collect(),
+            }
+        });
+        nouls.collect()
     }
 }
 
@@ -190,16 +261,22 @@ impl Prepared {
     ) -> Result<Prepared, ServiceError> {
         let asked = Json::object([(lesson.id.as_str(), lesson.question.clone())]);
         let question = parse_stored_questions(&asked).map_err(ServiceError::Invalid)?[0].clone();
-        if (lesson.examples.iter()).any(|example| example.option >= question.option_count()) {
+        if (lesson.examples.iter().flat_map(|it| &it.options))
+            .any(|&at| at >= question.option_count())
+        {
             return Err(TeachError::NoSuchOption(lesson.id).into());
         }
         let all = lesson.examples.len();
         let distinct = distinct(std::mem::take(&mut lesson.examples));
         let repeated = all - distinct.len();
-        let surplus = distinct.len().saturating_sub(MAX_LABELS);
+        let most = match base.model.manifest.reads_examples() {
+            true => MAX_EXAMPLES,
+            false => MAX_LABELS,
+        };
+        let surplus = distinct.len().saturating_sub(most);
 
         let mut by_reader = IndexMap::new();
-        for example in spread(distinct, MAX_LABELS) {
+        for example in spread(distinct, most) {
             let (reader, _) = registry.route(base, &example.state)?;
             let entry = by_reader.entry(reader.name.to_string());
             entry.or_insert((reader, Vec::new())).1.push(example);
@@ -229,7 +306,7 @@ impl Prepared {
         let labelled = self.lesson.examples.iter().filter_map(|example| {
             Some(Labelled {
                 features: example.features.as_ref()?,
-                option: example.option,
+                option: *example.options.first()?,
                 is_random: example.is_random,
             })
         });
@@ -239,11 +316,11 @@ impl Prepared {
 
 /// One example for each text, whatever its case and spacing, with the label that it got most often.
 fn distinct(examples: Vec<Example>) -> Vec<Example> {
-    let mut by_text: IndexMap<String, IndexMap<usize, (usize, Example)>> = IndexMap::new();
+    let mut by_text: IndexMap<String, IndexMap<Vec<usize>, (usize, Example)>> = IndexMap::new();
     for example in examples {
         let text = example.state.to_text().to_lowercase();
         let votes = by_text.entry(text.split_whitespace().collect());
-        let vote = votes.or_default().entry(example.option);
+        let vote = votes.or_default().entry(example.options.clone());
         vote.or_insert((0, example)).0 += 1;
     }
     let winners = by_text.into_values().filter_map(|votes| {
@@ -251,25 +328,4 @@ fn distinct(examples: Vec<Example>) -> Vec<Example> {
         Some(example)
     });
     winners.collect()
-}
-
-/// At most `most` of them, evenly from first to last.
-fn spread<T>(items: Vec<T>, most: usize) -> impl Iterator<Item = T> {
-    let count = items.len();
-    let kept =
-        (items.into_iter().enumerate()).filter(move |(index, _)| index * most % count < most);
-    kept.map(|(_, item)| item)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::spread;
-
-    #[test]
-    fn a_surplus_is_thinned_evenly() {
-        assert!(spread((0..9).collect(), 3).eq([0, 3, 6]));
-        for count in 0..50 {
-            assert_eq!(spread(vec![(); count], 7).count(), count.min(7));
-        }
-    }
 }

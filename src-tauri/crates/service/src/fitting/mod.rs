@@ -1,5 +1,6 @@
 //! Fits a taught model's heads to labelled texts, and again when its base changes under them.
 
+mod held_out;
 mod lesson;
 mod refit;
 
@@ -7,6 +8,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use crate::answering::Answerer;
+use crate::blending::Blender;
 use crate::jobs::Jobs;
 use crate::models::Models;
 use crate::registry::Registry;
@@ -17,6 +19,7 @@ pub struct Fitter {
     registry: Registry,
     checks: Arc<SelfChecks>,
     answerer: Arc<Answerer>,
+    blender: Arc<Blender>,
     models: Models,
     jobs: Arc<Jobs>,
     /// The digests of the models whose refit was cancelled, or found no readable texts.
@@ -28,6 +31,7 @@ impl Fitter {
         registry: &Registry,
         checks: &Arc<SelfChecks>,
         answerer: &Arc<Answerer>,
+        blender: &Arc<Blender>,
         models: &Models,
         jobs: &Arc<Jobs>,
     ) -> Arc<Self> {
@@ -35,6 +39,7 @@ impl Fitter {
             registry: registry.clone(),
             checks: Arc::clone(checks),
             answerer: Arc::clone(answerer),
+            blender: Arc::clone(blender),
             models: models.clone(),
             jobs: Arc::clone(jobs),
             given_up: Mutex::default(),

@@ -214,7 +214,10 @@ impl<L: Loadable> State<L> {
     /// Returns the checkpoint to drain if there is no room and none that would make some is idle.
     fn make_room_or_load(&mut self, waiter: &mut Waiter<L>) -> Option<L::Checkpoint> {
         let mut in_the_way = self.checkpoints();
-        in_the_way.retain(|it| self.residents_on(it).any(|resident| !resident.spec.is_part()));
+        in_the_way.retain(|it| {
+            self.residents_on(it)
+                .any(|resident| !resident.spec.is_part())
+        });
         if waiter.spec.is_part() || in_the_way.len() < self.limits.max_loaded.max(1) {
             in_the_way = self.checkpoints();
             let lacks = waiter.lacks.filter(|lacks| lacks.bytes > 0);
@@ -243,7 +246,10 @@ impl<L: Loadable> State<L> {
     }
 
     fn residents_on(&self, checkpoint: &L::Checkpoint) -> impl Iterator<Item = &Resident<L>> {
-        let there = self.residents.iter().filter(move |(key, _)| key.0 == *checkpoint);
+        let there = self
+            .residents
+            .iter()
+            .filter(move |(key, _)| key.0 == *checkpoint);
         there.map(|(_, resident)| resident)
     }
 

@@ -1,6 +1,6 @@
 //! What teaching came to, in figures and in words.
 
-use gavel_decision::learn::{Estimate, Finding, Learned, MAX_LABELS, MIN_LABELS};
+use gavel_decision::learn::{Estimate, Finding, Learned, MIN_LABELS};
 use gavel_service::{Fitted, LeftOut};
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub struct TeachReport {
     pub model: String,
     pub from: String,
-    /// False if no head was kept.
+    /// False if no lesson was kept.
     pub saved: bool,
     pub questions: Vec<QuestionReport>,
 }
@@ -28,23 +28,48 @@ pub struct QuestionReport {
 impl QuestionReport {
     pub(super) fn new(fitted: Fitted) -> Self {
         let (learned, labels) = (&fitted.learned, fitted.labels);
-        let mut sentences = vec![finding_sentence(learned, labels)];
-        if learned.estimate.biased && learned.finding != Finding::TooFewLabels {
+        let mut sentences = vec![match fitted.as_examples {
+            true => examples_sentence(learned, labels),
+            false => finding_sentence(learned, labels),
+        }];
+        if learned.estimate.biased && labels >= MIN_LABELS {
             sentences.push(
                 "Many of these rows were picked because the model was unsure, so the figures for \
                  all rows will differ."
                     .into(),
             );
         }
-        sentences.extend(left_out_sentences(&fitted.left_out));
+        sentences.extend(left_out_sentences(&fitted.left_out, labels));
         QuestionReport {
             id: fitted.id,
             labels,
             estimate: learned.estimate,
-            kept: learned.head.is_some(),
+            kept: learned.head.is_some() || fitted.as_examples,
             finding: learned.finding,
             sentence: sentences.join(" "),
         }
+    }
+}
+
+fn examples_sentence(learned: &Learned, labels: usize) -> String {
+    let Estimate {
+        before,
+        after,
+        rows,
+        ..
+    } = learned.estimate;
+    let [before, after] = [before, after].map(|it| (100.0 * it.accuracy).round());
+    let figures = format!(
+        "On {rows} labelled rows, each held out in turn, right answers went from {before}% to {after}%."
+    );
+    match labels {
+        1 => "The model now learns from this labelled text. Every further label helps.".into(),
+        _ if labels < MIN_LABELS => format!(
+            "The model now learns from these {labels} labelled texts. From {MIN_LABELS} on, Gavel \
+             can tell how much they help."
+        ),
+        _ if after < before => format!("{figures} Check the labels, or add more."),
+        _ => figures,
     }
 }
 
@@ -84,12 +109,17 @@ fn finding_sentence(learned: &Learned, labels: usize) -> String {
     }
 }
 
-fn left_out_sentences(left_out: &LeftOut) -> impl Iterator<Item = String> {
+fn left_out_sentences(left_out: &LeftOut, used: usize) -> impl Iterator<Item = String> {
     let (repeated, surplus, other_route) =
         (left_out.repeated, left_out.surplus, left_out.other_route);
     let sentences = [
         (repeated > 0).then(|| format!("Repeats of a text were left out: {repeated}.")),
-        (surplus > 0).then(|| format!("Labels past {MAX_LABELS} were left out: {surplus}.")),
+        (surplus > 0).then(|| {
+            format!(
+                "Labels past {} were left out: {surplus}.",
+                used + other_route
+            )
+        }),
         (left_out.route.as_ref().filter(|_| other_route > 0)).map(|route| {
             format!("Only {route} was taught; texts routed elsewhere were left out: {other_route}.")
         }),

@@ -92,7 +92,9 @@ impl Catalog {
     /// Its router's targets, or its parts.
     pub(crate) fn targets(&self, entry: &CatalogEntry) -> impl Iterator<Item = &CatalogEntry> {
         let routes = entry.router.iter().flat_map(|it| it.routes.values());
-        routes.chain(&entry.parts).filter_map(|target| self.models.iter().find(|entry| entry.name == *target))
+        routes
+            .chain(&entry.parts)
+            .filter_map(|target| self.models.iter().find(|entry| entry.name == *target))
     }
 
     /// The entry with these weights, under whatever name they arrived.

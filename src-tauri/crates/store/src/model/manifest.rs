@@ -107,6 +107,11 @@ impl Manifest {
         self.facts.as_ref().map_or(0, |facts| facts.max_images)
     }
 
+    /// Whether a question's examples change its answers.
+    pub fn reads_examples(&self) -> bool {
+        (self.facts.as_ref()).is_some_and(|facts| facts.layout == "embedding")
+    }
+
     /// Itself, and then its parts.
     pub fn checkpoints(&self) -> impl Iterator<Item = &Manifest> {
         [self].into_iter().chain(self.parts.iter().map(Arc::as_ref))

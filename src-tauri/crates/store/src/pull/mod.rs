@@ -119,7 +119,10 @@ impl Puller {
                 parts.push(Arc::new(manifest));
             } else {
                 manifest.parts = std::mem::take(&mut parts);
-                pulled = Some(self.finish(&plan.name, manifest, &plan.hold, reporter).await?);
+                pulled = Some(
+                    self.finish(&plan.name, manifest, &plan.hold, reporter)
+                        .await?,
+                );
             }
         }
         if let Some(router) = router {

@@ -7,23 +7,12 @@ use gavel_decision::Json;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::builtin::{self, Tested};
 use crate::disk;
 use crate::error::{Result, StoreError};
 use crate::store::Store;
 
 const TRASH_KIND: &str = "presets";
-
-const BUILTIN: [(&str, &str); 6] = [
-    ("triage", include_str!("../../data/presets/triage.json")),
-    ("email", include_str!("../../data/presets/email.json")),
-    ("guard", include_str!("../../data/presets/guard.json")),
-    (
-        "moderation",
-        include_str!("../../data/presets/moderation.json"),
-    ),
-    ("router", include_str!("../../data/presets/router.json")),
-    ("agent", include_str!("../../data/presets/agent.json")),
-];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Preset {
@@ -31,6 +20,9 @@ pub struct Preset {
     pub builtin: bool,
     pub title: Option<String>,
     pub description: Option<String>,
+    pub clean: bool,
+    /// How a built-in does on its test set.
+    pub tested: Option<Tested>,
     /// Exactly as they were sent.
     pub questions: Json,
     /// `None` for a built-in.
@@ -51,6 +43,9 @@ pub struct PresetContent {
     pub title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// Whether a state is cleaned for it, unless the request says otherwise.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clean: bool,
     pub questions: Json,
 }
 
@@ -70,6 +65,8 @@ impl PresetContent {
             builtin: modified_at.is_none(),
             title: self.title,
             description: self.description,
+            clean: self.clean,
+            tested: None,
             questions: self.questions,
             modified_at,
         }
@@ -78,10 +75,13 @@ impl PresetContent {
 
 pub fn builtin_presets() -> &'static [Preset] {
     static PRESETS: LazyLock<[Preset; 6]> = LazyLock::new(|| {
-        BUILTIN.map(|(name, text)| {
-            let file: PresetContent =
-                serde_json::from_str(text).expect("a test reads each built-in");
-            file.named(name, None)
+        builtin::all().map(|(name, file)| Preset {
+            tested: Some(file.tested),
+            ..PresetContent {
+                description: Some(file.description),
+                ..file.questions.into()
+            }
+            .named(name, None)
         })
     });
     &*PRESETS
@@ -179,6 +179,7 @@ impl Store {
         let content = PresetContent {
             title: preset.title,
             description: preset.description,
+            clean: preset.clean,
             questions: preset.questions,
         };
         self.put_preset(name, &content)

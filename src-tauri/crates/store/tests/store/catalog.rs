@@ -10,14 +10,16 @@ fn the_catalog_is_consistent() {
     assert!(
         featured
             .map(|entry| &entry.name)
-            .eq(["laya:latest", "nli:base"])
+            .eq(["gavel:base", "gavel:multilingual", "nli:base"])
     );
     for entry in &catalog().models {
         assert_eq!(name(&entry.name).to_string(), entry.name);
         assert!(entry.size > 0 && !entry.description.is_empty() && !entry.license.is_empty());
         assert_ne!(entry.router.is_some(), entry.source.is_some());
     }
-    let find = |text| catalog().find(&name(text)).unwrap();
+    let find = |text: &str| catalog().find(&name(text)).unwrap();
+    let own = |entry: &str| find(entry).size;
+    assert!(own("gavel") > own("gavel:fast") + own("nli:base") + 437_000_000);
     assert_eq!(find("NLI").name, "nli:deberta-v3-large");
     assert_eq!(
         find("laya").size,

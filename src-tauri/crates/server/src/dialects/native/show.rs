@@ -74,7 +74,10 @@ fn model_info(manifest: &Manifest) -> IndexMap<String, Value> {
         info.insert("general.source".into(), json!(address));
     }
     if let Some(facts) = facts {
-        info.insert("general.parameter_count".into(), json!(models::parameters(manifest)));
+        info.insert(
+            "general.parameter_count".into(),
+            json!(models::parameters(manifest)),
+        );
         info.insert(format!("{family}.encoder"), json!(facts.architecture));
         info.insert(
             format!("{family}.context_length"),

@@ -102,6 +102,7 @@ async fn decide(app: App, timing: Timing, Body(mut request): Body<SystemOneReque
         ask: request.questions.map_or(Ask::Embedded, Ask::Questions),
         controls: Controls {
             whole_state_only: true,
+            refuses_multi: true,
             deadline: timing.deadline,
             ..Controls::default()
         },

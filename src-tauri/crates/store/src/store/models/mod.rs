@@ -115,7 +115,9 @@ impl Store {
         let prepared = (model.manifest.checkpoints())
             .filter(|ours| theirs.iter().all(|it| it.files != ours.files))
             .map(|ours| self.prepared_bytes(ours));
-        own.into_values().chain(prepared).fold(0, u64::saturating_add)
+        own.into_values()
+            .chain(prepared)
+            .fold(0, u64::saturating_add)
     }
 
     /// Lists a model whose blobs are all here, in place of any namesake.
