@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf, absolute};
 use anyhow::Result;
 
 use crate::command::{PYTHON, Run, cargo, command, root, target_dir};
+use crate::python::Venv;
 use crate::{release, setup, verify};
 
 /// The one part that has no peer, and so needs neither their packages nor the large checkpoints.
 const SHARING: &str = "sharing";
-const PARTS: [&str; 7] = [
-    "requests", "clients", "launch", "nli", "schemes", "decoders", SHARING,
+/// The parts that need `--data`, and peers of their own.
+const LEARNING: &str = "learning";
+const SETFIT: &str = "setfit";
+const PARTS: [&str; 9] = [
+    "requests", "clients", "launch", "nli", "schemes", "decoders", SHARING, LEARNING, SETFIT,
 ];
 
 #[derive(clap::Args)]
@@ -22,6 +26,9 @@ pub struct Args {
     /// Run these cases of `sharing` alone: models, states, sheet, decoder, batch
     #[arg(long, value_name = "CASE", value_delimiter = ',')]
     case: Vec<String>,
+    /// The labelled files that docs/accuracy.md describes, for `learning` and `setfit`
+    #[arg(long, value_name = "DIR", required_if_eq_any = [("only", LEARNING), ("only", SETFIT)])]
+    data: Option<PathBuf>,
     /// Timings of each contender; slow measurements get half as many, rounded up
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     rounds: u8,
@@ -39,12 +46,18 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let gavel = (args.gavel.as_ref()).map_or_else(release::build, |it| Ok(absolute(it)?))?;
     let chosen = |part: &&str| args.only.is_empty() || args.only.iter().any(|only| only == part);
-    let (sharing, others): (Vec<_>, Vec<_>) =
-        (PARTS.into_iter().filter(chosen)).partition(|part| *part == SHARING);
+    let is_apart = |part: &&str| [SHARING, LEARNING, SETFIT].contains(part);
+    let (apart, others): (Vec<_>, Vec<_>) = PARTS.into_iter().filter(chosen).partition(is_apart);
     if !others.is_empty() {
         beside_peers(&args, gavel.clone(), &others)?;
     }
-    if sharing.is_empty() {
+    for &part in apart.iter().filter(|&&part| part != SHARING) {
+        match &args.data {
+            Some(data) => on_suite(&args, &gavel, part, data)?,
+            None => eprintln!("{part} was not run, as it needs --data DIR"),
+        }
+    }
+    if !apart.contains(&SHARING) {
         return Ok(());
     }
     setup::for_python()?;
@@ -54,6 +67,23 @@ pub fn run(args: Args) -> Result<()> {
         .arg("--cache")
         .arg(target_dir()?.join("bench"))
         .args(args.case.iter().flat_map(|case| ["--case", case]))
+        .run()
+}
+
+fn on_suite(args: &Args, gavel: &Path, part: &str, data: &Path) -> Result<()> {
+    let mut python = command(Venv::ensure("encoders", "tests/bench/requirements.txt")?.python);
+    if part == SETFIT {
+        let rounds = args.rounds.to_string();
+        python.args(["tests/bench/few_shot_peers.py", "--rounds", &rounds]);
+    } else {
+        python
+            .args(["tests/bench/learning.py", "--gavel"])
+            .arg(gavel);
+        python.arg("--cache").arg(target_dir()?.join("bench"));
+    }
+    python
+        .arg("--suite")
+        .arg(absolute(data.join("suite"))?)
         .run()
 }
 

@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod answers;
+mod blend;
 mod check;
 mod clean;
 mod gate;
@@ -11,6 +12,7 @@ mod language;
 mod learn;
 mod names;
 mod questions;
+mod windows;
 
 use gavel_decision::Json;
 use proptest::test_runner::{Config, RngSeed};

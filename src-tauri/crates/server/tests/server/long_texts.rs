@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Gavel, ask, assert_close, probabilities};
+use crate::harness::{Gavel, ask};
 
 fn reading_all(state: impl Into<Value>) -> Value {
     let mut request = ask("tiny");
@@ -25,7 +25,7 @@ async fn a_state_that_fits_gets_its_usual_answer() {
 }
 
 #[tokio::test]
-async fn a_long_state_gets_the_answer_of_its_passage() {
+async fn a_long_state_is_no_surer_than_its_passage() {
     let gavel = Gavel::with_model().await;
     let state: String = (0..200)
         .map(|number| format!("Café order {number} is late.\n"))
@@ -44,8 +44,8 @@ async fn a_long_state_gets_the_answer_of_its_passage() {
     assert!(end - start < state.len() / 4);
 
     let alone = gavel.post("/api/decide", reading_all(passage["text"].clone()));
-    let expected = json!(probabilities(&alone.await.ok()["answers"]["q"]));
-    assert_close(&probabilities(&reply["answers"]["q"]), &expected, 0.0005);
+    let yes = |reply: &Value| reply["answers"]["q"]["noul"].as_f64().unwrap();
+    assert!(yes(&reply) < yes(&alone.await.ok()));
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 
 mod accelerators;
 mod access;
+mod blends;
 mod bodies;
 mod callers;
 mod clean;

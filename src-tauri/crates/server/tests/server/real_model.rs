@@ -1,6 +1,6 @@
-//! The main job on real weights. It downloads `nli:base` unless the Hugging Face cache has it.
+//! The main job on real weights. It downloads `gavel:base` unless the Hugging Face cache has it.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::harness::{Gavel, assert_close, probabilities, read_json, repo_file};
 use crate::self_check::AUTO;
@@ -9,7 +9,7 @@ use crate::self_check::AUTO;
 const INT8_TOLERANCE: f64 = 0.05;
 
 #[tokio::test]
-async fn nli_base_is_pulled_and_answers_as_transformers_does() {
+async fn real_models_are_pulled_and_give_the_right_answers() {
     let endpoint = std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
     let cache = std::env::var("HF_HUB_CACHE").unwrap_or_else(|_| {
         format!(
@@ -46,10 +46,68 @@ async fn nli_base_is_pulled_and_answers_as_transformers_does() {
             .await
             .ok();
     }
-    finds_a_cancellation_after_900_words(&gavel).await;
+    gavel
+        .post("/api/pull", json!({"model": "gavel:base", "stream": false}))
+        .await
+        .ok();
+    for model in ["nli:base", "gavel:base"] {
+        finds_a_cancellation_after_900_words(&gavel, model).await;
+        keeps_otherwise_for_what_fits_nothing(&gavel, model).await;
+    }
+    triages_denials_history_and_markup(&gavel).await;
 }
 
-async fn finds_a_cancellation_after_900_words(gavel: &Gavel) {
+async fn triages_denials_history_and_markup(gavel: &Gavel) {
+    let cases = std::fs::read_to_string(repo_file("tests/fixtures/triage-cases.jsonl")).unwrap();
+    for case in cases.lines() {
+        let mut request: Value = serde_json::from_str(case).unwrap();
+        request["model"] = "gavel:base".into();
+        let reply = gavel.post("/api/decide", request.clone()).await.ok();
+        for (id, expected) in request["expected"].as_object().unwrap() {
+            let answer = &reply["answers"][id];
+            let yes = answer["noul"].as_f64().map(|yes| json!(yes > 0.5));
+            assert_eq!(
+                yes.as_ref().unwrap_or(&answer["choice"]),
+                expected,
+                "{reply}"
+            );
+        }
+    }
+}
+
+async fn keeps_otherwise_for_what_fits_nothing(gavel: &Gavel, model: &str) {
+    let (instructions, topics) = (
+        "What is the message about?",
+        ["billing", "delivery", "login", "none of these"],
+    );
+    let questions = json!({
+        "one": {"type": "choice", "instructions": instructions, "criteria": topics, "otherwise": topics[3]},
+        "any": {"type": "multi", "instructions": instructions, "criteria": topics[..3]},
+    });
+    for (state, right) in [
+        ("My parcel has not arrived.", &["delivery"][..]),
+        (
+            "The invoice is wrong, and I cannot log in either.",
+            &["billing", "login"],
+        ),
+        ("Tomatoes grow best in full sun.", &[]),
+    ] {
+        let request = json!({"model": model, "state": state, "questions": questions});
+        let answers = gavel.post("/api/decide", request).await.ok()["answers"].take();
+        assert_eq!(
+            answers["any"]["choices"],
+            json!(right),
+            "{model}: {answers}"
+        );
+        let one = answers["one"]["choice"].as_str().unwrap();
+        assert!(
+            right.contains(&one) || (right.is_empty() && one == topics[3]),
+            "{model}: {answers}"
+        );
+    }
+}
+
+async fn finds_a_cancellation_after_900_words(gavel: &Gavel, model: &str) {
     let notes = std::fs::read_to_string(repo_file("tests/fixtures/meeting-notes.txt")).unwrap();
     assert!(notes.split_whitespace().count() >= 900);
     let last_line = "One more thing: please cancel our subscription at the end of this month.";
@@ -60,7 +118,8 @@ async fn finds_a_cancellation_after_900_words(gavel: &Gavel) {
             "wish": {"type": "choice", "instructions": "What does the writer want?",
                      "criteria": ["a refund", "to cancel a subscription", "technical help"]},
         });
-        let request = json!({"state": state, "questions": questions, "read_all": read_all});
+        let request =
+            json!({"model": model, "state": state, "questions": questions, "read_all": read_all});
         let reply = gavel.post("/api/decide", request).await.ok();
         (reply["answers"]["cancel"]["noul"].as_f64().unwrap(), reply)
     };

@@ -16,7 +16,7 @@ const WORDS: [[&str; 4]; 2] = [
     ["app", "crash", "error", "login"],
 ];
 
-fn question() -> Value {
+pub fn question() -> Value {
     json!({"type": "choice", "instructions": "Which team?", "criteria": TEAMS})
 }
 
@@ -26,10 +26,10 @@ fn text(row: usize) -> String {
     format!("It is about the {}", [0, 1, 2, 3, 1, 0].map(word).join(" "))
 }
 
-async fn teach_rows(gavel: &Gavel, from: &str, rows: Vec<(String, usize)>) -> TeachReport {
+pub async fn teach_rows(gavel: &Gavel, from: &str, rows: Vec<(String, usize)>) -> TeachReport {
     let examples = rows.into_iter().map(|(text, option)| Example {
         state: text.into(),
-        option,
+        options: vec![option],
         is_random: true,
         features: None,
     });

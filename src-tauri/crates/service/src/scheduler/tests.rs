@@ -182,6 +182,18 @@ async fn the_least_recently_used_idle_model_is_freed_before_the_next_loads() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_blend_counts_as_one_and_its_parts_leave_with_it() {
+    let bench = Bench::new(1, 9);
+    for name in ["a.x", "b.+a.x", "a.x", "b.+a.x"] {
+        bench.lease(name, FOREVER).await.unwrap();
+    }
+    assert_eq!(bench.history().await, "+a +b");
+    bench.lease("c", FOREVER).await.unwrap();
+    let left = bench.scheduler.list().await;
+    assert!(left.iter().map(|it| it.spec.name).eq(["c"]));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_busy_model_cannot_starve_one_that_waits_for_room() {
     let bench = Bench::new(1, 9);
     let busy = bench.lease("a", FOREVER).await.unwrap();

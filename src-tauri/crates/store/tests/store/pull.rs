@@ -64,6 +64,24 @@ async fn a_router_brings_its_targets_under_one_total() {
 }
 
 #[tokio::test]
+async fn a_blend_is_one_model_that_keeps_the_files_of_its_parts() {
+    let world = World::new();
+    world.pull("toy:one").await.unwrap();
+    let blend = world.pull("toy:blend").await.unwrap();
+    assert_eq!(world.names(), ["toy:blend", "toy:one"]);
+    assert_eq!(blend.size, 2 * WEIGHTS_SIZE as u64 + 3 + 19);
+    assert_eq!(world.store.bytes_freed_by(&blend), WEIGHTS_SIZE as u64);
+
+    world.store.delete(&name("toy:one")).unwrap();
+    let world = world.reopen();
+    world.assert_works("toy:blend", 1);
+    let part = world.store.files(&blend.manifest.parts[0])["model.safetensors"].clone();
+    assert_eq!(std::fs::read(&part).unwrap(), weights(0));
+    world.store.delete(&blend.name).unwrap();
+    assert!(!part.exists());
+}
+
+#[tokio::test]
 async fn a_router_over_local_targets_needs_no_hub() {
     let world = World::new();
     world.import("toy:one", "repo").await.unwrap();

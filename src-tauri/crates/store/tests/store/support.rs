@@ -150,6 +150,7 @@ impl World {
     }
 
     /// `toy` routes to `toy:one`, all of it pinned, and `toy:two`, whose weights alone are.
+    /// `toy:blend` has the checkpoints of both.
     pub fn puller(&self) -> Puller {
         let source = json!({"repo": REPO, "commit": self.commit});
         let pin = |bytes: &[u8]| json!({"sha256": sha256(bytes), "size": bytes.len()});
@@ -161,6 +162,7 @@ impl World {
                 "config.json": pin(b"toy"),
                 "model.safetensors": pin(&weights(0)),
                 "tokenizer/vocab.json": pin(b"shared by every toy")}},
+            {"name": "toy:blend", "source": source, "folder": "second", "parts": ["toy:one"]},
             {"name": "toy:two", "source": source, "folder": "second",
              "files": {"model.safetensors": pin(&weights(1))}},
         ]});

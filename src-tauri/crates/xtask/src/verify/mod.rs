@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 
-use crate::command::{Run, cargo, command, dev_build, target_dir};
+use crate::command::{PYTHON, Run, cargo, command, dev_build, target_dir};
 use crate::python::Venv;
 use crate::summary::{Outcome, conclude};
 
@@ -32,6 +32,8 @@ enum Check {
 const CHECKS: &[(&str, Check)] = &[
     ("parity", Check::Alone(parity)),
     ("accuracy", Check::OnData(accuracy)),
+    ("suite", Check::OnData(suite)),
+    ("presets", Check::Alone(presets)),
     ("teaching", Check::OnData(teaching)),
     ("fidelity", Check::OnData(fidelity)),
     ("routing", Check::OnData(routing)),
@@ -91,6 +93,28 @@ fn teaching(data: &Path) -> Result<()> {
     command(built("examples/teaching")?)
         .arg(labelled_tasks(data)?)
         .run()
+}
+
+/// The `gavel:` models on the tasks of the folder `suite`, with and without examples.
+fn suite(data: &Path) -> Result<()> {
+    right_answers()?
+        .arg("--suite")
+        .arg(data.join("suite"))
+        .run()
+}
+
+/// The built-in presets on their test cases.
+fn presets() -> Result<()> {
+    right_answers()?.run()
+}
+
+fn right_answers() -> Result<Command> {
+    crate::setup::for_python()?;
+    let mut python = command(PYTHON);
+    python.args(["tests/bench/right_answers.py", "--gavel"]);
+    python.arg(built("gavel")?).arg("--cache");
+    python.arg(target_dir()?.join("bench"));
+    Ok(python)
 }
 
 fn labelled_tasks(data: &Path) -> Result<PathBuf> {

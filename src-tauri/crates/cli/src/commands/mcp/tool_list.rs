@@ -44,7 +44,7 @@ pub fn all(reads_files: bool) -> Vec<Tool> {
             "Download a decision model. This takes hundreds of megabytes and can take minutes. \
              Calling it again resumes a download that was interrupted.",
             json!({"model": text(
-                "`laya` (100+ languages), `nli:base` (English, small), `smolvlm:256m` (reads images), \
+                "`gavel:base` (English), `gavel:multilingual`, `gavel:fast` (quickest), `smolvlm:256m` (reads images), \
                  or `hf.co/<org>/<repo>`."
             )}),
             &["model"],
