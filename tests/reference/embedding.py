@@ -100,7 +100,8 @@ def vectors(checkpoint: Path) -> list[Json]:
         ids = tokenizer(text, truncation=True, max_length=longest, padding=False)["input_ids"]
         [hidden] = model(torch.tensor([ids])).last_hidden_state
         vector = torch.nn.functional.normalize(hidden[0] if takes_first else hidden.mean(0), dim=0)
-        answered.append({"text": text, "ids": ids, "vector": [round(x, 7) for x in vector.tolist()]})
+        rounded = [round(value, 7) for value in vector.tolist()]
+        answered.append({"text": text, "ids": ids, "vector": rounded})
     return answered
 
 

@@ -10,14 +10,16 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::{
     activation::Activation,
-    isa::{prefetch, vectorised},
+    isa::{TallTiles, prefetch, vectorised},
     quantise::{Balance, Rounder, ZERO_POINT},
     threads::{TOKENS_PER_JOB, Threads, in_parallel},
-    tile::{COLUMNS, ROWS, Tile, Word},
+    tile::{COLUMNS, ROWS, TALL_ROWS, Tile, Word},
     vector::Aligned,
 };
 
 const HEADER_LINES: usize = 3;
+/// Of a cache line.
+const LINE_WORDS: usize = 16;
 /// The inputs of a block of tokens stay in a core's own cache while the panels go by.
 const BLOCK_WORDS: usize = 100_000;
 
@@ -117,7 +119,11 @@ impl Product {
                 scales: &[],
             }
         } else {
-            words.resize(words.len().max(count * self.depth()), 0);
+            // A tall tile reads past the last token, and is quickest from the start of a cache line.
+            let room = (count + TALL_ROWS) * self.depth() + LINE_WORDS;
+            words.resize(words.len().max(room), 0);
+            let skipped = words.as_ptr().align_offset(4 * LINE_WORDS).min(LINE_WORDS);
+            let words = &mut words[skipped..];
             scales.resize(count, 0.0);
             let jobs = (rows.chunks(TOKENS_PER_JOB * self.inputs))
                 .zip(words.chunks_mut(TOKENS_PER_JOB * self.depth()))
@@ -230,27 +236,32 @@ impl Product {
             packed[self.panel_start(panel)..end].split_at(HEADER_LINES * COLUMNS);
         let header = header.as_chunks::<COLUMNS>().0;
         let Aligned([excess, scales, biases]) = &Aligned([header[0], header[1], header[2]]);
+        let tall = TallTiles::new(self.word, depth);
+        let height = if tall.is_some() { TALL_ROWS } else { ROWS };
         // Weights come from main memory, so each tile fetches its share of the next panel.
         let next = &packed[end..packed.len().min(self.panel_start(panel + 2))];
-        let mut shares = next.chunks(next.len().div_ceil(block.len().div_ceil(ROWS)).max(1));
+        let mut shares = next.chunks(next.len().div_ceil(block.len().div_ceil(height)).max(1));
 
-        let Aligned(sums) = &mut Aligned([[0; COLUMNS]; ROWS]);
-        let Aligned(lines) = &mut Aligned([[0.0; COLUMNS]; ROWS]);
-        for first in block.clone().step_by(ROWS) {
+        let Aligned(sums) = &mut Aligned([[0; COLUMNS]; TALL_ROWS]);
+        let Aligned(lines) = &mut Aligned([[0.0; COLUMNS]; TALL_ROWS]);
+        for first in block.clone().step_by(height) {
             let tile = Tile {
                 a: &tokens.words[first * depth..],
                 a_stride: depth,
                 a_step: 1,
                 b: weights,
                 b_stride: COLUMNS,
-                rows: ROWS.min(block.end - first),
+                rows: height.min(block.end - first),
                 columns: COLUMNS,
                 depth,
                 ahead: shares.next().unwrap_or(&weights[..0]),
             };
             let own = first..first + tile.rows;
             own.clone().for_each(&expect);
-            tile.multiply(self.word, sums);
+            match &tall {
+                Some(tall) => tall.multiply(&tile, sums),
+                None => tile.multiply(self.word, &mut sums.as_chunks_mut().0[0]),
+            }
             for ((token, sums), values) in own.clone().zip(&*sums).zip(&mut *lines) {
                 let bias = |at: usize| f32::from_bits(biases[at]);
                 match tokens.scales.get(token) {
@@ -371,6 +382,29 @@ mod tests {
                         prop_assert!((result - expected).abs() <= slack, "{word:?}: {result} for {expected}");
                     }
                 }
+            }
+        }
+
+        /// A CPU with tall tiles uses them for these widths.
+        #[test]
+        fn int8_gives_exactly_the_product_of_its_codes(
+            (inputs, outputs, count) in ((1..4_usize).prop_map(|it| 64 * it), 1..70_usize, 1..40_usize),
+            numbers in vec(-1.0..1.0_f32, 22_000).no_shrink(),
+        ) {
+            let (weights, rows) = (&numbers[..outputs * inputs], &numbers[14_000..][..count * inputs]);
+            let ones = vec![1.0; inputs];
+            let rounded = |row: &[f32]| {
+                let mut codes = vec![0; inputs];
+                (Rounder::new(&ones).round_to_8_bits(row, 0, &mut codes), codes)
+            };
+            let columns = Vec::from_iter(weights.chunks(inputs).map(rounded));
+            let product = Product { word: Word::Int8, inputs, outputs, activation: None, is_gated: false };
+            for ((scale, codes), results) in rows.chunks(inputs).map(rounded).zip(multiply(product, weights, &[], rows)) {
+                let expected = columns.iter().map(|(other_scale, others)| {
+                    let terms = codes.iter().zip(others).map(|(a, b)| i32::from(a.cast_signed()) * i32::from(b.cast_signed()));
+                    terms.sum::<i32>() as f32 * scale * other_scale
+                });
+                prop_assert_eq!(results, Vec::from_iter(expected));
             }
         }
 

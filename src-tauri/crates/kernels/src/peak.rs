@@ -20,7 +20,7 @@ const TILES_PER_LOOK: usize = 1000;
 const SPELL: Duration = Duration::from_millis(200);
 
 /// Operations a second on `threads` threads, over a fifth of a second, with no wait for memory.
-/// `None` on a CPU that has no tile kernel.
+/// `None` on a CPU that has no tile kernel. It is the rate without AMX, even where products use that.
 pub fn int8_peak(threads: usize) -> Option<f64> {
     has_tile_kernel().then(|| {
         let started = Instant::now();

@@ -250,6 +250,30 @@ proptest! {
         assert_close(&output, expected, 1e-5);
     }
 
+    /// Groups of 0 hide nothing, but keep a row from the kernel for short ones.
+    #[test]
+    fn short_rows_have_the_bits_of_long_ones(
+        [first, second] in [1..20_usize, 1..70],
+        head_width in 1..21_usize,
+        is_biased: bool,
+        numbers in numbers(),
+    ) {
+        let (starts, queries) = ([0, first, first + second], Vec::from_iter(0..first + second));
+        let [short, long] = [None, Some(&[0; 90][..])].map(|groups| {
+            let layer = attention::Layer {
+                heads: 2, head_width, scale: 0.7, qkv: &numbers[..queries.len() * 6 * head_width],
+                window: None, groups, rotation: None, relative: None,
+                distance_bias: is_biased.then_some(&numbers[11_000..][..2 * 137]),
+            };
+            let mut output = vec![f32::NAN; queries.len() * 2 * head_width];
+            layer.run(&Backwards, &starts, &queries, &mut output);
+            let expected = queries.iter().flat_map(|&at| [0, 1].map(|head| attend(&layer, &starts, at, head)));
+            assert_close(&output, expected, 1e-5);
+            output
+        });
+        prop_assert_eq!(short, long);
+    }
+
     #[test]
     fn causal_attention(lengths in [1..60_usize, 1..9, 1..60, 1..9], numbers in numbers()) {
         let ((segments, prompts), mut cache) = (tree(lengths), KvCache::default());

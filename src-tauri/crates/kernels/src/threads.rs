@@ -17,11 +17,13 @@ pub(crate) fn in_parallel<Job: Send>(
     work: impl Fn(Job) + Sync,
 ) {
     let jobs: Vec<_> = jobs.map(|job| Mutex::new(Some(job))).collect();
-    threads.run(jobs.len(), &|at| {
-        if let Some(job) = lock(&jobs[at]).take() {
-            work(job);
-        }
-    });
+    if jobs.len() > 1 {
+        threads.run(jobs.len(), &|at| {
+            if let Some(job) = lock(&jobs[at]).take() {
+                work(job);
+            }
+        });
+    }
     let undone = jobs.into_iter().filter_map(|job| job.into_inner().ok()?);
     undone.for_each(work);
 }

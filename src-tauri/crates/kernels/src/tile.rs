@@ -5,9 +5,12 @@
 
 pub const ROWS: usize = 6;
 pub const COLUMNS: usize = 64;
+/// The rows of a tile on a CPU that has registers for whole matrices.
+pub(crate) const TALL_ROWS: usize = 16;
 
 /// The bits of `i32`s, or for [`Word::Float`] of `f32`s.
 pub(crate) type Sums = [[u32; COLUMNS]; ROWS];
+pub(crate) type TallSums = [[u32; COLUMNS]; TALL_ROWS];
 
 /// What a word holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Plain loops, shaped so that the compiler vectorises them for the CPU at hand.
 
-const LANES: usize = 16;
+pub(crate) const LANES: usize = 16;
 
 /// Starts on a cache line. A vector that straddles two is slow to read back after it is written.
 #[repr(align(64))]
@@ -8,7 +8,7 @@ pub(crate) struct Aligned<T>(pub T);
 
 /// Folds in independent lanes, which a compiler may not do to floats by itself.
 #[inline(always)]
-fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
+pub(crate) fn reduce<T: Copy>(values: &[T], start: T, combine: impl Fn(T, T) -> T) -> T {
     let (chunks, rest) = values.as_chunks::<LANES>();
     let mut lanes = [start; LANES];
     for chunk in chunks {
@@ -21,13 +21,16 @@ fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 
             lanes[lane] = combine(lanes[lane], lanes[lane + width]);
         }
     }
-    rest.iter()
-        .fold(lanes[0], |result, &value| combine(result, value))
+    let mut result = lanes[0];
+    for &value in rest {
+        result = combine(result, value);
+    }
+    result
 }
 
 /// One instruction, unlike `f32::max`, which must look for NaN.
 #[inline(always)]
-fn larger(a: f32, b: f32) -> f32 {
+pub(crate) fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 

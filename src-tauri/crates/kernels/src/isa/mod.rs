@@ -1,10 +1,17 @@
 //! The instruction sets, one to a file, and the choice among them while the program runs.
 
+#[cfg_attr(
+    not(all(target_arch = "x86_64", target_os = "linux")),
+    path = "no_amx.rs"
+)]
+mod amx;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod plain;
+
+pub(crate) use amx::TallTiles;
 
 use crate::tile::{COLUMNS, ROWS, Sums, Tile, TileKernel, Word};
 

@@ -1,6 +1,8 @@
 //! Attention within each row of a pass. There is no padding and no mask tensor, scores exist for one
 //! block of queries at a time, and keys outside a window are never multiplied.
 
+mod short;
+
 use std::ops::Range;
 
 use crate::{
@@ -59,18 +61,46 @@ impl Layer<'_> {
         queries: &[usize],
         output: &mut [f32],
     ) {
+        let rows = starts.windows(2).map(|bounds| {
+            let [first, end] = [0, 1].map(|edge| queries.partition_point(|&at| at < bounds[edge]));
+            (bounds[0]..bounds[1], first..end)
+        });
+        let (mut short, mut long, mut rest) = (Vec::new(), Vec::new(), &mut *output);
+        for (row, own) in rows {
+            let cells;
+            (cells, rest) = rest.split_at_mut(own.len() * self.heads * self.head_width);
+            match self.is_short(&row, own.len()) {
+                true => short.push((row, cells)),
+                false => long.extend((0..self.heads).map(|head| (row.clone(), own.clone(), head))),
+            }
+        }
+        in_parallel(threads, short.into_iter(), |(row, cells)| {
+            vectorised(
+                #[inline(always)]
+                || self.attend_short(row, cells),
+            );
+        });
+
         let output = Columns::new(output, self.heads, self.head_width);
-        let rows = starts.windows(2).map(|bounds| bounds[0]..bounds[1]);
-        let jobs = rows.flat_map(|row| (0..self.heads).map(move |head| (row.clone(), head)));
-        in_parallel(threads, jobs, |(row, head)| {
-            let [first, end] =
-                [row.start, row.end].map(|edge| queries.partition_point(|&at| at < edge));
+        in_parallel(threads, long.into_iter(), |(row, own, head)| {
             let attended = vectorised(
                 #[inline(always)]
-                || self.attend(head, row, &queries[first..end]),
+                || self.attend(head, row, &queries[own.clone()]),
             );
-            output.write(head, first, &attended);
+            output.write(head, own.start, &attended);
         });
+    }
+
+    /// `qkv`, from one head's vector for `token` on.
+    #[inline(always)]
+    fn starting_at(&self, part: Part, head: usize, token: usize) -> &[f32] {
+        &self.qkv[((3 * token + part as usize) * self.heads + head) * self.head_width..]
+    }
+
+    #[inline(always)]
+    fn biases_of(&self, head: usize) -> Option<&[f32]> {
+        let table = self.distance_bias?;
+        table.chunks_exact(table.len() / self.heads).nth(head)
     }
 
     /// `[queries, head_width]`, for one head of one row.
@@ -80,6 +110,7 @@ impl Layer<'_> {
         let query_vectors = self.vectors(Part::Query, head, queries.iter().copied());
         let key_vectors = transpose(&self.vectors(Part::Key, head, row.clone()), width);
         let value_vectors = self.vectors(Part::Value, head, row.clone());
+        let biases = self.biases_of(head);
         let groups = self
             .groups
             .filter(|groups| groups[row.clone()].iter().any(|&id| id != 0));
@@ -115,9 +146,8 @@ impl Layer<'_> {
                 .zip(&mut totals);
             for ((line, &query), total) in lines {
                 line.iter_mut().for_each(|score| *score *= self.scale);
-                if let Some(table) = self.distance_bias {
-                    let distances = table.len() / self.heads;
-                    let biases = by_key(&table[head * distances..][..distances], query, &keys);
+                if let Some(biases) = biases {
+                    let biases = by_key(biases, query, &keys);
                     for (score, bias) in line.iter_mut().zip(biases.iter().rev()) {
                         *score += bias;
                     }
@@ -160,9 +190,8 @@ impl Layer<'_> {
         let rotation = self.rotation.filter(|_| !matches!(part, Part::Value));
         let mut vectors = Vec::with_capacity(tokens.len() * width);
         for token in tokens {
-            let start = ((3 * token + part as usize) * self.heads + head) * width;
             let at = vectors.len();
-            vectors.extend_from_slice(&self.qkv[start..start + width]);
+            vectors.extend_from_slice(&self.starting_at(part, head, token)[..width]);
             if let Some(rotation) = rotation {
                 rotate(&mut vectors[at..], &rotation[token * width..][..width]);
             }
