@@ -43,7 +43,13 @@ SOURCES = {
     "smolvlm": ("HuggingFaceTB/SmolVLM-256M-Instruct", "d039ab0d4b9311b617e8ffec1d06c8464364aeb3"),
     "smollm2": ("HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac"),
 }
-FILES = ["model.safetensors", "*config.json", "tokenizer.json", "chat_template.json", "modules.json"]
+FILES = [
+    "model.safetensors",
+    "*config.json",
+    "tokenizer.json",
+    "chat_template.json",
+    "modules.json",
+]
 
 
 def download(name: str) -> Path:
