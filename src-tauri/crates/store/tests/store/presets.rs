@@ -37,6 +37,8 @@ fn the_built_ins_keep_the_contract() {
     let outlines = builtin_presets().iter().map(|preset| {
         let mut outline = format!("{}:", preset.name);
         for (id, question) in parse_questions(&preset.questions).unwrap() {
+            assert!(question.examples.len() >= 90, "{id}");
+            assert!(preset.tested.as_ref().unwrap().accuracy.contains_key(&id));
             outline += &format!(" {id}");
             match question.criteria {
                 gavel_decision::Criteria::Choice(options) => {
@@ -46,7 +48,7 @@ fn the_built_ins_keep_the_contract() {
                 gavel_decision::Criteria::Score(levels) => {
                     outline += &format!("({})", levels.len())
                 }
-                gavel_decision::Criteria::Noul(_) => {}
+                _ => {}
             }
         }
         outline
