@@ -34,7 +34,10 @@ const triage = (state: string, model = 'tiny') =>
 async function expectAnswers(within: Locator, decision) {
   const nouls = Object.values(decision.answers).flatMap((answer) => answer.noul ?? []);
   expect(nouls).not.toEqual([]);
-  const bars = within.getByRole('listitem').filter({ hasText: 'Chance of yes' }).locator('.fill');
+  const bars = within
+    .getByRole('listitem')
+    .filter({ hasText: /^\s*Yes\s/ })
+    .locator('.fill');
   await expect
     .poll(() => bars.evaluateAll((all) => all.map((bar) => parseFloat(bar.style.width) / 100)))
     .toEqual(nouls.map((noul) => expect.closeTo(noul, 4)));
@@ -102,7 +105,7 @@ test('answers follow the text, and a late reply is ignored', async ({
   await press(page, 'Clear');
   await expect(answers(page)).toContainText('Nothing to read yet');
   await review('playground-empty');
-  await press(page, 'Try an example');
+  await press(page, 'Try a sample');
   await expect(text(page)).toHaveValue(/invoice/);
 });
 

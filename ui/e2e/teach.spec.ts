@@ -156,7 +156,7 @@ test('a column is checked, taught, used, reworded and moved', async ({ page, gav
 
   await tab(page, 'Teach');
   await savePreset(gavel, 'Who should answer?');
-  await button(page, 'Answer with the new wording').click();
+  await button(page, 'Answer again').click();
   await expect(page.getByText('Reworded since it was taught: Team')).toBeVisible();
   await expect(page.getByRole('region', { name: 'Progress' })).toBeHidden();
   await button(page, 'Teach again').click();

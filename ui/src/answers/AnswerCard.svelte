@@ -1,9 +1,13 @@
 <script lang="ts">
+  import Circle from '@lucide/svelte/icons/circle';
+  import CircleCheck from '@lucide/svelte/icons/circle-check';
+  import Square from '@lucide/svelte/icons/square';
+  import SquareCheck from '@lucide/svelte/icons/square-check';
   import type { Answer, Question } from '../api/types';
   import Badge from '../components/Badge.svelte';
   import Bar from '../components/Bar.svelte';
   import { asWords, formatChance } from '../lib/format';
-  import { describeAnswer, describeQuestion } from './describe';
+  import { describeAnswer, describeQuestion, type Option, UNSORTED_OPTIONS } from './describe';
   import Scale from './Scale.svelte';
 
   const FOLDED_OPTIONS = 3;
@@ -12,22 +16,50 @@
     id: string;
     question?: Pick<Question, 'instructions'>;
     answer: Answer;
+    /** Makes each option a button, which says that it is the right one. */
+    oncorrect?: (option: string) => void;
   }
 
-  let { id, question, answer }: Props = $props();
+  let { id, question, answer, oncorrect }: Props = $props();
 
   const verdict = $derived(describeAnswer(answer));
   const asked = $derived(describeQuestion(question));
   let unfolded = $state(false);
-  const foldable = $derived(
-    answer.type === 'choice' && verdict.options.length > FOLDED_OPTIONS + 1,
-  );
+  const several = $derived(answer.type === 'multi');
+  const kept = $derived.by(() => {
+    const { length } = verdict.options;
+    if (answer.type === 'choice') return FOLDED_OPTIONS;
+    if (answer.type !== 'multi' || length <= UNSORTED_OPTIONS) return length;
+    return Math.max(FOLDED_OPTIONS, answer.choices.length + 1);
+  });
+  const foldable = $derived(verdict.options.length > kept + 1);
+  const onlyYes = $derived(answer.type === 'noul' && !oncorrect);
   const shown = $derived.by(() => {
     // The bar for "No" would only repeat the one for "Yes".
-    if (answer.type === 'noul') return verdict.options.slice(0, 1);
-    return foldable && !unfolded ? verdict.options.slice(0, FOLDED_OPTIONS) : verdict.options;
+    if (onlyYes) return verdict.options.slice(0, 1);
+    return foldable && !unfolded ? verdict.options.slice(0, kept) : verdict.options;
   });
+
+  function meaning({ label, leads }: Option): string {
+    if (!several) return `The right answer is ${label}`;
+    return `${label} ${leads ? 'does not apply' : 'applies'}`;
+  }
 </script>
+
+{#snippet cells(option: Option, index: number)}
+  <span class="label">
+    {#if oncorrect || several}
+      {const Mark = $derived(
+        several ? (option.leads ? SquareCheck : Square) : option.leads ? CircleCheck : Circle,
+      )}
+      <span class={['mark', { on: option.leads }]}><Mark size={14} aria-hidden="true" /></span>
+    {/if}
+    {#if answer.type === 'score'}<span class="level muted figures">{index + 1}</span>{/if}
+    <span dir="auto">{onlyYes ? 'Chance of yes' : option.label}</span>
+  </span>
+  <Bar value={option.probability} muted={!option.leads} />
+  <span class="chance figures">{formatChance(option.probability)}</span>
+{/snippet}
 
 <article aria-label={asWords(id)}>
   <header>
@@ -43,18 +75,19 @@
   <ul>
     {#each shown as option, index (option.key)}
       <li class={{ muted: !option.leads }}>
-        <span class="label">
-          {#if answer.type === 'score'}<span class="level muted figures">{index + 1}</span>{/if}
-          <span dir="auto">{answer.type === 'noul' ? 'Chance of yes' : option.label}</span>
-        </span>
-        <Bar value={option.probability} muted={!option.leads} />
-        <span class="chance figures">{formatChance(option.probability)}</span>
+        {#if oncorrect}
+          <button class="option" title={meaning(option)} onclick={() => oncorrect(option.key)}>
+            {@render cells(option, index)}
+          </button>
+        {:else}
+          <div class="option">{@render cells(option, index)}</div>
+        {/if}
       </li>
     {/each}
   </ul>
   {#if foldable}
-    <button class="muted" aria-expanded={unfolded} onclick={() => (unfolded = !unfolded)}>
-      {unfolded ? 'Show fewer' : `Show ${verdict.options.length - FOLDED_OPTIONS} more`}
+    <button class="fold muted" aria-expanded={unfolded} onclick={() => (unfolded = !unfolded)}>
+      {unfolded ? 'Show fewer' : `Show ${verdict.options.length - kept} more`}
     </button>
   {/if}
 </article>
@@ -85,13 +118,38 @@
   }
   ul {
     display: grid;
-    gap: 0.125rem;
+    margin-inline: -0.375rem;
   }
-  li {
+  .option {
+    width: 100%;
+    padding: 0.0625rem 0.375rem;
     display: grid;
     grid-template-columns: minmax(0, 5fr) minmax(0, 3fr) 2.5rem;
     align-items: center;
     gap: var(--space-2);
+  }
+  button {
+    border: 0;
+    background: none;
+    text-align: start;
+    cursor: pointer;
+  }
+  button.option {
+    border-radius: 0.3125rem;
+  }
+  button.option:hover {
+    background: var(--hover);
+    color: var(--text);
+  }
+  .mark {
+    display: flex;
+    align-items: center;
+    height: 1.5em;
+    color: var(--bar-muted);
+  }
+  .on,
+  button:hover .mark {
+    color: var(--accent-text);
   }
   .label {
     display: flex;
@@ -105,16 +163,13 @@
   .chance {
     text-align: end;
   }
-  button {
+  .fold {
     margin-top: 0.125rem;
     padding: 0;
-    border: 0;
     border-radius: 2px;
-    background: none;
     font-size: var(--text-xs);
-    cursor: pointer;
   }
-  button:hover {
+  .fold:hover {
     color: var(--text);
     text-decoration: underline;
   }

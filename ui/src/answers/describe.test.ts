@@ -35,6 +35,16 @@ test.each([
   expect(describeAnswer({ type: 'noul', noul })).toMatchObject({ headline, sure });
 });
 
+test('a multi names all that apply, and is as sure as its least sure option', () => {
+  const answer = { type: 'multi', confidence: 0.2, probabilities: { a: 0.6, b: 0.1, c_d: 0.9 } };
+  expect(summarize({ ...answer, choices: ['a', 'c_d'] })).toEqual({
+    text: 'A, C d',
+    probability: 0.6,
+    unsure: true,
+  });
+  expect(describeAnswer({ ...answer, choices: [] }).headline).toBe('None');
+});
+
 test('a summary gives the chance of its own answer', () => {
   expect(summarize({ type: 'noul', noul: 0.25 })).toEqual({
     text: 'No',

@@ -4,6 +4,9 @@ import { asWords, capitalize } from '../lib/format';
 /** Below this confidence the favourite leads by too little to act on. For yes or no: 35% to 65%. */
 export const SURE_FROM = 0.3;
 
+/** A multi with no more than these shows them all, in the order asked. */
+export const UNSORTED_OPTIONS = 6;
+
 export interface Option {
   key: string;
   label: string;
@@ -29,6 +32,15 @@ export function describeAnswer(answer: Answer): Verdict {
         })
         .sort((a, b) => Number(b.leads) - Number(a.leads) || b.probability - a.probability);
       return verdict('Pick one', options, answer.confidence);
+    }
+    case 'multi': {
+      const options = Object.entries(answer.probabilities).map(([key, probability]) => {
+        return { key, label: asWords(key), probability, leads: answer.choices.includes(key) };
+      });
+      // A few keep their places, so that ticking one does not move the next.
+      if (options.length > UNSORTED_OPTIONS) options.sort((a, b) => b.probability - a.probability);
+      const headline = listAnswers(answer.choices.map(asWords));
+      return { ...verdict('Pick any that apply', options, answer.confidence), headline };
     }
     case 'score': {
       const levels = Object.entries(answer.probabilities);
@@ -60,6 +72,11 @@ function verdict(kind: string, options: Option[], confidence: number): Verdict {
   return { kind, headline, sure: confidence >= SURE_FROM, options };
 }
 
+/** The options that apply, in words. */
+export function listAnswers(labels: string[]): string {
+  return labels.length > 0 ? labels.join(', ') : 'None';
+}
+
 /** What was asked. Backticks point a model at a field: "Is `post` spam?" asks about the post. */
 export function describeQuestion(question: Pick<Question, 'instructions'> | undefined): string {
   return asText(question?.instructions ?? '').replace(
@@ -72,9 +89,12 @@ function asText(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
-/** An answer in a few words, and how likely that answer is. */
+/** An answer in a few words, and how likely it is: for a multi, its least sure part. */
 export function summarize(answer: Answer): { text: string; probability: number; unsure: boolean } {
   const { headline, sure, options } = describeAnswer(answer);
-  const probability = options.find((option) => option.leads)?.probability ?? 0;
+  const probability =
+    answer.type === 'multi'
+      ? (1 + answer.confidence) / 2
+      : (options.find((option) => option.leads)?.probability ?? 0);
   return { text: headline, probability, unsure: !sure };
 }

@@ -38,6 +38,8 @@ export interface DecideRequest {
   stateJson: string;
   /** Whether a long state is read in windows, instead of cut. */
   readAll?: boolean;
+  /** Whether HTML and quoted replies are skipped. Without it, the preset decides. */
+  clean?: boolean;
   pictures?: RequestPicture[];
 }
 
@@ -115,7 +117,7 @@ export class Api {
   }
 
   decide(
-    { model, ask, stateJson, readAll, pictures }: DecideRequest,
+    { model, ask, stateJson, readAll, clean, pictures }: DecideRequest,
     signal?: AbortSignal,
   ): Promise<Decision> {
     const images = pictures?.length ? pictures.map(({ data }) => data) : undefined;
@@ -123,6 +125,7 @@ export class Api {
       model,
       explain: true,
       read_all: readAll,
+      clean,
       images,
       ...('preset' in ask ? ask : {}),
     };

@@ -12,6 +12,7 @@ export type SheetRun = Schemas['SheetRun'];
 export type SheetQuestion = Schemas['SheetQuestion'];
 export type SheetRow = Schemas['SheetRow'];
 export type SheetAnswer = Schemas['SheetAnswer'];
+export type SheetLabel = Schemas['SheetLabel'];
 export type SheetSummary = Schemas['SheetSummary'];
 export type ExportFormat = Sheet['format'];
 export type RowPage = Reply<paths['/api/sheets/{id}/rows']['get']>;

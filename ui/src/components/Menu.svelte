@@ -76,7 +76,7 @@
   </Button>
   {#if open}
     <div role="menu" aria-label={label} tabindex="-1" onkeydown={navigate} {@attach place}>
-      {#each items as item (item.label)}
+      {#each items as item, index (index)}
         <button
           type="button"
           role="menuitem"
@@ -104,6 +104,9 @@
     z-index: 10;
     display: grid;
     min-width: 10rem;
+    max-width: calc(100vw - 0.5rem);
+    max-height: calc(100vh - 0.5rem);
+    overflow: auto;
     padding: var(--space-1);
     border: 1px solid var(--border-strong);
     border-radius: var(--radius);

@@ -1,4 +1,20 @@
 const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
+const NUMBER = new Intl.NumberFormat('en');
+
+export function formatCount(count: number): string {
+  return NUMBER.format(count);
+}
+
+/** `1 row`, `2,000 rows`. */
+export function countOf(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Whole percents. Only none is 0%, and only all is 100%. */
+export function formatShare(share: number): string {
+  const percent = Math.round(share * 100);
+  return `${share > 0 && share < 1 ? Math.min(99, Math.max(1, percent)) : percent}%`;
+}
 
 /** Decimal units, as model hubs and the command line show them: `369 MB`, `1.4 GB`. */
 export function formatBytes(bytes: number): string {

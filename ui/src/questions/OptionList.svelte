@@ -1,4 +1,4 @@
-<!-- A choice's options, or a scale's levels. -->
+<!-- A question's options, or a scale's levels. -->
 <script lang="ts">
   import ClipboardList from '@lucide/svelte/icons/clipboard-list';
   import Plus from '@lucide/svelte/icons/plus';
@@ -8,19 +8,23 @@
   import { toast } from '../state/toasts.svelte';
   import Grip from './Grip.svelte';
   import { type Listed, readList } from './lists';
-  import { copyOption, type FormOption, KINDS, newOption } from './model';
+  import { copyOption, type FormOption, type Kind, KINDS, newOption } from './model';
   import PasteDialog from './PasteDialog.svelte';
   import { Rows } from './rows.svelte';
   import TextBox from './TextBox.svelte';
 
   interface Props {
     options: FormOption[];
-    type: 'choice' | 'score';
+    type: Exclude<Kind, 'noul'>;
     /** The keys of the options that a warning is about. */
     flagged: string[];
   }
 
-  const EXAMPLES = { choice: ['Billing', 'Technical help'], score: ['Calm', 'Furious'] };
+  const EXAMPLES = {
+    choice: ['Billing', 'Technical help'],
+    multi: ['Price', 'Delivery'],
+    score: ['Calm', 'Furious'],
+  };
 
   let { options = $bindable(), type, flagged }: Props = $props();
   const rows = new Rows(() => options, copyOption);
@@ -70,7 +74,7 @@
       {const example = $derived(options.every(isEmpty) && EXAMPLES[type][at])}
       <li>
         <Grip what={name} move={(by) => rows.move(at, by)} />
-        <div class={['boxes', type]}>
+        <div class={['boxes', { described: type !== 'score' }]}>
           <TextBox
             label={capitalize(name)}
             placeholder={example ? `e.g. ${example}` : capitalize(name)}
@@ -79,7 +83,7 @@
             onenter={() => next(at)}
             onpaste={(event) => paste(event, at)}
           />
-          {#if type === 'choice'}
+          {#if type !== 'score'}
             <TextBox
               label="Description of {name}"
               placeholder="What it covers (optional)"
@@ -132,7 +136,7 @@
     gap: var(--space-1);
     min-width: 0;
   }
-  .choice {
+  .described {
     grid-template-columns: minmax(0, 2fr) minmax(0, 3fr);
   }
   .add {

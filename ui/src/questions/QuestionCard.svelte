@@ -2,8 +2,20 @@
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
   import Menu, { type MenuItem } from '../components/Menu.svelte';
   import Segmented from '../components/Segmented.svelte';
+  import Select from '../components/Select.svelte';
+  import { pickables } from './correction';
+  import ExampleList from './ExampleList.svelte';
   import Grip from './Grip.svelte';
-  import { type FormQuestion, isBlank, type Kind, KINDS, problemOf, readsItsId } from './model';
+  import {
+    answersOf,
+    type FormQuestion,
+    isBlank,
+    type Kind,
+    KINDS,
+    problemOf,
+    readsItsId,
+    strandedExamples,
+  } from './model';
   import OptionList from './OptionList.svelte';
   import TextBox from './TextBox.svelte';
   import { formWarnings, type Warning } from './warnings';
@@ -23,6 +35,7 @@
   }));
   const EXAMPLES = {
     choice: 'e.g. Which team should answer?',
+    multi: 'e.g. What does the review mention?',
     score: 'e.g. How upset is the customer?',
     noul: 'e.g. Does the customer ask for a refund?',
   };
@@ -31,6 +44,14 @@
   let card: HTMLElement | undefined = $state();
   const problem = $derived(insist || !isBlank(question) ? problemOf(question) : undefined);
   const overfull = $derived(question.options.length > KINDS[question.type].most);
+  const pressing = $derived(insist || overfull || strandedExamples(question).length > 0);
+  const named = $derived(pickables(question).map(({ key, label }) => ({ value: key, label })));
+  const otherwise = $derived.by(() => {
+    // The marked option may be one of two with the same name.
+    const { spellings } = answersOf(question);
+    const marked = spellings.get(question.otherwise ?? '');
+    return named.find(({ value }) => spellings.get(value) === marked)?.value ?? '';
+  });
   const shown = $derived([...formWarnings(question), ...warnings]);
 
   function toNextBox(): void {
@@ -50,7 +71,7 @@
     />
     <Menu label="More for question {number}" items={menu} />
   </div>
-  <div class="inset">
+  <div class="kinds">
     <Segmented label="Kind of answer" options={TYPES} bind:value={question.type} />
   </div>
 
@@ -78,15 +99,25 @@
       bind:options={question.options}
     />
   {/if}
+  {#if question.type === 'choice' && named.length > 1}
+    <div class="inset">
+      <Select
+        label="If none fits"
+        options={[{ value: '', label: 'Pick the closest' }, ...named]}
+        bind:value={() => otherwise, (key) => (question.otherwise = key || undefined)}
+      />
+    </div>
+  {/if}
 
   <div class="inset notes" role="status">
     {#if problem}
-      <p class={insist || overfull ? 'problem' : 'muted'} data-problem>{problem}</p>
+      <p class={pressing ? 'problem' : 'muted'} data-problem>{problem}</p>
     {/if}
     {#each shown as { text }, index (index)}
       <p class="warning"><TriangleAlert size={13} aria-hidden="true" /><span>{text}</span></p>
     {/each}
   </div>
+  <div class="inset"><ExampleList bind:question /></div>
 </div>
 
 <style>
@@ -113,6 +144,12 @@
   .inset {
     margin-inline: 1.75rem 2.375rem;
   }
+  .kinds {
+    margin-inline-start: 1.75rem;
+  }
+  .kinds :global([role='radiogroup']) {
+    flex-wrap: wrap;
+  }
   .outcomes {
     display: grid;
     grid-template-columns: auto minmax(0, 1fr);
@@ -127,8 +164,8 @@
     font-size: var(--text-xs);
     overflow-wrap: anywhere;
   }
-  .notes p:last-child {
-    margin-bottom: var(--space-2);
+  .notes:not(:has(p)) {
+    margin-top: calc(-1 * var(--space-2));
   }
   .warning,
   .problem {

@@ -1,4 +1,17 @@
 // Questions as the form holds them. What the form has no box for is kept, and written back.
+import { countOf, formatCount } from '../lib/format';
+import {
+  type Answers,
+  type Example,
+  isPacked,
+  keyFinder,
+  MAX_EXAMPLES,
+  NO,
+  readExamples,
+  unpack,
+  writeExamples,
+  YES,
+} from './examples';
 import { type Field, isField, isStructured, readField, writeField } from './field';
 import { compact, invalid, items, members, objectOf, stringIn } from './json';
 import { idFrom, newKey, unused } from './names';
@@ -8,6 +21,7 @@ export const MAX_QUESTIONS = 256;
 /** `most` is how many options or levels the server takes. */
 export const KINDS = {
   choice: { label: 'Pick one', item: 'option', most: 255 },
+  multi: { label: 'Pick any that apply', item: 'option', most: 255 },
   score: { label: 'Rate on a scale', item: 'level', most: 10 },
   noul: { label: 'Yes or no', item: 'answer', most: Infinity },
 } as const;
@@ -27,11 +41,15 @@ export interface FormQuestion {
   id?: string;
   type: Kind;
   wording: Field;
-  /** A choice's options, or a scale's levels. */
+  /** The options, or a scale's levels. */
   options: FormOption[];
+  /** The key of the option that wins when no other fits. Only a choice has one. */
+  otherwise?: string;
   yes: Field;
   no: Field;
-  /** The JSON that it was read from. */
+  /** As `pack` gives them. */
+  examples?: string;
+  /** The JSON that it was read from, less its examples. */
   source?: string;
 }
 
@@ -62,10 +80,11 @@ export function copyOption({ label, description }: FormOption): FormOption {
   return { key: newKey(), label: { ...label }, description: { ...description } };
 }
 
+/** Its options keep their keys, by which `otherwise` and the examples know them. */
 export function copyQuestion(question: FormQuestion): FormQuestion {
   const copy: FormQuestion = JSON.parse(JSON.stringify(question));
   if (readsItsId(question)) copy.wording = { text: question.id ?? '' };
-  return { ...copy, key: newKey(), id: undefined, options: copy.options.map(copyOption) };
+  return { ...copy, key: newKey(), id: undefined };
 }
 
 /** Throws an `ApiError` that says what is wrong, if the text is not questions. */
@@ -97,24 +116,47 @@ export function problemOf(question: FormQuestion): string | undefined {
   if (writeField(question.wording) === undefined && !readsItsId(question)) {
     return 'Write the question.';
   }
-  if (question.type === 'noul') return undefined;
   const { item, most } = KINDS[question.type];
   const { length } = sentOptions(question);
-  if (length < 2) return `Give it at least two different ${item}s.`;
+  if (length < 2 && question.type !== 'noul') return `Give it at least two different ${item}s.`;
   if (length > most) return `Too many ${item}s: there are ${length}, and ${most} is the most.`;
-  return undefined;
+  const examples = unpack(question.examples).length;
+  if (examples > MAX_EXAMPLES) {
+    return `Too many examples: there are ${formatCount(examples)}, and ${formatCount(MAX_EXAMPLES)} is the most.`;
+  }
+  const stranded = strandedExamples(question).length;
+  if (stranded === 0) return undefined;
+  return `${countOf(stranded, 'example')} ${stranded === 1 ? 'has' : 'have'} an answer that this question cannot give.`;
+}
+
+/** Those that wait for a new answer, as after their option was removed. */
+export function strandedExamples(question: FormQuestion): Example[] {
+  const { examples } = question;
+  return examples === undefined ? [] : writeExamples(examples, answersOf(question)).stranded;
+}
+
+export function answersOf({ type, options }: FormQuestion): Answers {
+  const spell = (option: FormOption): [string, string][] => {
+    const json = writeField(option.label);
+    if (json === undefined) return [];
+    return [[option.key, type === 'score' ? json : JSON.stringify(labelOf(option))]];
+  };
+  const spellings =
+    type === 'noul' ? [YES, NO].map((key) => [key, key] as const) : options.flatMap(spell);
+  return { spellings: new Map(spellings), several: type === 'multi' };
 }
 
 /** Whether nothing has been typed in it. */
-export function isBlank({ id, wording, options, yes, no }: FormQuestion): boolean {
+export function isBlank({ id, wording, options, yes, no, examples }: FormQuestion): boolean {
   const fields = [wording, yes, no, ...options.flatMap((each) => [each.label, each.description])];
-  return id === undefined && fields.every(({ text }) => text.trim() === '');
+  return id === undefined && !examples && fields.every(({ text }) => text.trim() === '');
 }
 
 /** The options that the model is given, in its order: none without a name, and no name twice. */
 export function sentOptions({ type, options }: FormQuestion): FormOption[] {
   const named = options.filter(({ label }) => writeField(label) !== undefined);
-  if (type !== 'choice') return type === 'score' ? named : [];
+  if (type === 'noul') return [];
+  if (type === 'score') return named;
   const seen = new Set<string>();
   return named.filter((option) => !seen.has(labelOf(option)) && seen.add(labelOf(option)));
 }
@@ -130,9 +172,11 @@ export function reviveQuestions(draft: unknown): FormQuestion[] | undefined {
 }
 
 function isQuestion(value: unknown): boolean {
-  const { key, id = '', source = '', type, wording, options, yes, no } = Object(value);
+  const { key, id = '', source = '', otherwise = '', examples = '[]' } = Object(value);
+  const { type, wording, options, yes, no } = Object(value);
   return (
-    [key, id, source].every((text) => typeof text === 'string') &&
+    [key, id, source, otherwise].every((text) => typeof text === 'string') &&
+    isPacked(examples) &&
     Object.hasOwn(KINDS, type) &&
     [wording, yes, no].every(isField) &&
     Array.isArray(options) &&
@@ -146,7 +190,28 @@ export function readsItsId({ id, source, wording }: FormQuestion): boolean {
   return id !== undefined && hadNone && wording.text.trim() === '';
 }
 
-function readQuestion(id: string, source: string): FormQuestion {
+function readQuestion(id: string, json: string): FormQuestion {
+  const parts = new Map(members(json));
+  const question = readAsked(id, parts);
+  const answers = answersOf(question);
+  const examples = readExamples(parts.get('examples'), answers);
+  // The empty list keeps their place among the fields.
+  if (examples) parts.set('examples', '[]');
+  const otherwise =
+    question.type === 'choice' ? keyFinder(answers)(parts.get('otherwise')) : undefined;
+  return { ...question, otherwise, examples, source: objectOf(parts) };
+}
+
+/** Whether it was read with an `otherwise` that it cannot have. */
+export function lostOtherwise({ source, otherwise }: FormQuestion): boolean {
+  return otherwise === undefined && (members(source)?.get('otherwise') ?? 'null') !== 'null';
+}
+
+function isKind(name: string | undefined): name is Kind {
+  return Object.hasOwn(KINDS, name ?? '');
+}
+
+function readAsked(id: string, parts: Map<string, string>): FormQuestion {
   const wrong = (what: string): Error => invalid(`“${id}” ${what}.`);
   const field = (json: string | undefined): Field => {
     if (json === undefined || /^(["{[]|null$)/.test(json)) return readField(json);
@@ -156,25 +221,24 @@ function readQuestion(id: string, source: string): FormQuestion {
     return { key: newKey(), label: field(label), description: field(description) };
   };
 
-  const parts = members(source);
-  const type = stringIn(parts?.get('type'));
-  if (!parts || (type !== 'choice' && type !== 'score' && type !== 'noul')) {
-    throw wrong('is not a question: it needs a "type" of "choice", "score" or "noul"');
+  const type = stringIn(parts.get('type'));
+  if (!isKind(type)) {
+    throw wrong('is not a question: it needs a "type" of "choice", "multi", "score" or "noul"');
   }
-  const question = { ...newQuestion(type), id, source, wording: field(parts.get('instructions')) };
+  const question = { ...newQuestion(type), id, wording: field(parts.get('instructions')) };
   const criteria = parts.get('criteria') ?? 'null';
   const [listed, described] = [items(criteria), members(criteria)];
   if (type === 'noul') {
     if (!described && criteria !== 'null') throw wrong('needs an object as its "criteria"');
     return { ...question, yes: field(described?.get('true')), no: field(described?.get('false')) };
   }
-  if (described && type === 'choice') {
+  if (described && type !== 'score') {
     const options = [...described].map(([label, json]) => option(JSON.stringify(label), json));
     return { ...question, options };
   }
   if (
     !listed ||
-    listed.some((json) => json === 'null' || (type === 'choice' && isStructured(json)))
+    listed.some((json) => json === 'null' || (type !== 'score' && isStructured(json)))
   ) {
     throw wrong(`needs a list of ${KINDS[type].item}s as its "criteria"`);
   }
@@ -187,6 +251,11 @@ function writeQuestion(question: FormQuestion): string {
   parts.set('type', JSON.stringify(question.type));
   parts.set('instructions', writeField(question.wording));
   parts.set('criteria', writeCriteria(question, before));
+  const { type, otherwise = '', examples } = question;
+  const answers = answersOf(question);
+  const fallback = type === 'choice' ? answers.spellings.get(otherwise) : undefined;
+  if (fallback || parts.get('otherwise') !== 'null') parts.set('otherwise', fallback);
+  if (examples) parts.set('examples', writeExamples(examples, answers).json);
   return objectOf(parts);
 }
 

@@ -6,10 +6,10 @@
   import Spinner from '../components/Spinner.svelte';
   import { fromDrop, fromShell, type Local } from '../files/local';
   import { isPicture } from '../files/sorting';
+  import { formatCount } from '../lib/format';
   import { linkTo, type PageEntry } from '../pages';
   import { attached, MOST_PICTURES } from '../pages/playground/attached.svelte';
   import { openAsSheets, opening } from '../pages/sheets/opening.svelte';
-  import { formatCount } from '../pages/sheets/words';
   import { useServer } from '../state/server.svelte';
   import { toast } from '../state/toasts.svelte';
 

@@ -18,10 +18,14 @@ const UNPRINTABLE = /[^\P{Cc}\n]/u;
 const quote = (text: string): string => JSON.stringify(text);
 const continued = (parts: string[]): string => parts.join(' \\\n  ');
 
-function body({ model, ask, stateJson, readAll }: DecideRequest): string {
+function body({ model, ask, stateJson, readAll, clean }: DecideRequest): string {
   const asked =
     'preset' in ask ? `"preset":${quote(ask.preset)}` : `"questions":${ask.questionsJson}`;
-  return `{"model":${quote(model)},${asked},${readAll ? '"read_all":true,' : ''}"state":${stateJson}}`;
+  const options = [
+    readAll ? '"read_all":true,' : '',
+    clean === undefined ? '' : `"clean":${clean},`,
+  ].join('');
+  return `{"model":${quote(model)},${asked},${options}"state":${stateJson}}`;
 }
 
 /** The code reads pictures from their files, since it could not hold them. */
@@ -103,21 +107,25 @@ if (!reply.ok) throw new Error(await reply.text());
 console.log(JSON.stringify(await reply.json(), null, 2));`;
 
 export const cli: Snippet = (target, request) => {
-  const { model, ask, stateJson, readAll } = request;
+  const { model, ask, stateJson, readAll, clean } = request;
   const variables = Object.entries(commandVariables(target) ?? {});
   const state: unknown = JSON.parse(stateJson);
   const isPlain =
     typeof state === 'string' && state.length <= LONGEST_ARGUMENT && !UNPRINTABLE.test(state);
-  return continued([
+  const questions = 'questionsJson' in ask ? prettyJson(ask.questionsJson) : '';
+  const isLong = questions.length > LONGEST_ARGUMENT;
+  const command = continued([
     ...variables.map(([name, value]) => `${name}=${shellWord(value)}`),
     `gavel run ${shellWord(model)} --format json`,
     'preset' in ask
       ? `--preset=${shellWord(ask.preset)}`
-      : `--questions ${shellWord(prettyJson(ask.questionsJson))}`,
+      : `--questions ${isLong ? '@/dev/fd/3' : shellWord(questions)}`,
     ...(readAll ? ['--read-all'] : []),
+    ...(clean ? ['--clean'] : []),
     ...pictureFiles(request).map((name) => `--image=${shellWord(name)}`),
     isPlain ? `-- ${shellWord(state)}` : `--state-json ${shellInput(stateJson)}`,
   ]);
+  return isLong ? `{\n${command}\n} 3${shellInput(questions)}` : command;
 };
 
 /** The SDK has no presets, so it takes the questions themselves. */

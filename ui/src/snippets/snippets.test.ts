@@ -46,6 +46,16 @@ test.each(['a\0b', 'x'.repeat(200_000)])('text that no argument can hold goes on
   expect(JSON.parse(execFileSync('sh', { input, encoding: 'utf8' }))).toBe(text);
 });
 
+test('questions that no argument can hold are read from a descriptor, beside the state', () => {
+  const questions = {
+    q: { type: 'noul', examples: [{ state: 'x'.repeat(200_000), answer: true }] },
+  };
+  const ask = { questionsJson: JSON.stringify(questions) };
+  const code = cli({ address: '', own: true }, { model: 'm', ask, stateJson: '[1]' });
+  const input = `gavel() { echo [; cat "\${6#@}"; echo ,; cat; echo ]; }\n${code}`;
+  expect(JSON.parse(execFileSync('sh', { input, encoding: 'utf8' }))).toEqual([questions, [1]]);
+});
+
 test('only a client of someone else’s server is given its address and key', () => {
   const target = { address: 'http://127.0.0.1:1', key: 'k' };
   const server = (own) => JSON.parse(mcpConfig({ ...target, own }, 'mcpServers')).mcpServers.gavel;

@@ -58,6 +58,10 @@ export class ServerState {
     return this.models.find((model) => model.default) ?? this.models[0];
   }
 
+  readsExamples(model: string): boolean {
+    return this.models.some((it) => shortName(it.name) === shortName(model) && it.reads_examples);
+  }
+
   latestJob(model: string): Job | undefined {
     return this.transfers.findLast((job) => shortName(job.model) === shortName(model));
   }

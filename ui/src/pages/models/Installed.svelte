@@ -51,9 +51,11 @@
       },
       { label: 'Make a copy…', run: () => (copying = model.name) },
       {
-        label: 'Export what it was taught…',
+        label: model.reads_examples
+          ? 'Export, with your labelled texts…'
+          : 'Export what it was taught…',
         disabled: !model.details.parent_model || !server.settings,
-        run: () => saveTaught(server.api, model.name),
+        run: () => saveTaught(server, model.name),
       },
       { label: 'Delete…', danger: true, run: () => (deleting = model) },
     ];

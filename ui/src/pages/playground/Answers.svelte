@@ -18,9 +18,11 @@
     rival?: string;
     /** The questions in the order asked, which a parsed reply does not keep. */
     ids: string[];
+    /** Whether HTML and quoted replies are skipped. */
+    clean: boolean;
   }
 
-  let { draft, wanted, model, rival, ids }: Props = $props();
+  let { draft, wanted, model, rival, ids, clean }: Props = $props();
 
   const server = useServer();
   const first = new Asking(server, () => wanted);
@@ -63,6 +65,7 @@
         {model}
         onchoose={(name) => (draft.model = name)}
         asking={first}
+        {clean}
         ids={shownIds}
         differing={differing ?? []}
       />
@@ -72,13 +75,20 @@
           model={rival}
           onchoose={(name) => (draft.rival = name)}
           asking={second}
+          {clean}
           ids={shownIds}
           differing={differing ?? []}
         />
       {/if}
     </div>
+    {#if (first.result ?? second.result)?.stateJson !== undefined}
+      <p class="hint muted">Wrong? Click the right answer to make this text an example.</p>
+    {/if}
   {:else if busy}
-    <EmptyState title="Reading…" text="The first answer takes longer, while the model loads.">
+    <EmptyState
+      title="Reading…"
+      text="The first answer takes longer, while the model loads and reads any examples."
+    >
       {#snippet icon()}<Spinner size={20} />{/snippet}
     </EmptyState>
   {:else if wanted === 'no questions'}
@@ -92,7 +102,7 @@
     >
       {#snippet icon()}<ChartBar size={20} aria-hidden="true" />{/snippet}
       {#if draft.example && wanted === 'no text'}
-        <Button onclick={() => draft.showExample()}>Try an example</Button>
+        <Button onclick={() => draft.showExample()}>Try a sample</Button>
       {/if}
     </EmptyState>
   {/if}
@@ -123,6 +133,12 @@
     padding: 0 var(--space-4) var(--space-4);
     overflow: auto;
     outline-offset: -2px;
+  }
+  .hint {
+    margin-top: auto;
+    padding: var(--space-2) calc(var(--space-4) + 2px);
+    border-top: 1px solid var(--border);
+    font-size: var(--text-xs);
   }
   .stale {
     --bar: var(--bar-muted);

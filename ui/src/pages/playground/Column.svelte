@@ -1,13 +1,19 @@
 <!-- One model's answers. Its rows line up with those of the column beside it. -->
 <script lang="ts">
   import AnswerCard from '../../answers/AnswerCard.svelte';
+  import ModelNote from '../../answers/ModelNote.svelte';
+  import type { Answer } from '../../api/types';
   import Button from '../../components/Button.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import Spinner from '../../components/Spinner.svelte';
   import { formatDuration, shortName } from '../../lib/format';
   import NeedsModel from '../../pictures/NeedsModel.svelte';
+  import { compact } from '../../questions/json';
+  import { countExamples } from '../../questions/presets';
   import { useServer } from '../../state/server.svelte';
   import type { Asking, Result } from './asking.svelte';
+  import Cleaned from './Cleaned.svelte';
+  import { correctAnswer } from './correcting';
   import type { Draft } from './draft.svelte';
   import Passage from './Passage.svelte';
   import ScaledDown from './ScaledDown.svelte';
@@ -23,9 +29,10 @@
     ids: string[];
     /** Those on which the two models disagree. */
     differing: string[];
+    clean: boolean;
   }
 
-  let { draft, model, onchoose, asking, ids, differing }: Props = $props();
+  let { draft, model, onchoose, asking, ids, differing, clean }: Props = $props();
   const server = useServer();
   const { result, error, busy } = $derived(asking);
   const text = $derived(result?.decision.reading?.text ?? '');
@@ -34,6 +41,13 @@
       Object.entries(result?.decision.passages ?? {}).filter(([, { text: part }]) => part !== text),
     ),
   );
+
+  function corrector(id: string, answer: Answer): ((option: string) => void) | undefined {
+    const json = result?.stateJson;
+    if (json === undefined) return undefined;
+    return (option) =>
+      void correctAnswer(server.api, draft, id, { state: compact(json), answer, option });
+  }
 
   function why({ model, decision: { routing } }: Result): string {
     if (routing) return `Picked by ${shortName(routing.router)}: ${routing.reason}`;
@@ -63,7 +77,17 @@
         {/if}
       </span>
     </p>
-    {#if result}<ScaledDown images={result.decision.images ?? []} />{/if}
+    {#if result}
+      {const { decision, questions, stateJson } = $derived(result)}
+      <ScaledDown images={decision.images ?? []} />
+      <ModelNote
+        model={result.model}
+        examples={stateJson !== undefined && countExamples(questions) > 0}
+        notice={decision.notice}
+        {onchoose}
+      />
+      {#if clean && text && JSON.stringify(text) !== stateJson}<Cleaned {text} />{/if}
+    {/if}
     {#if error?.detail.some(({ type }) => type === 'text_only')}
       <NeedsModel {model} {onchoose} />
     {:else if error}
@@ -82,7 +106,12 @@
       result && Object.hasOwn(result.decision.answers, id) && result.decision.answers[id],
     )}
     <div class={['row', { differs: differing.includes(id) }]}>
-      {#if answer}<AnswerCard {id} {answer} question={result?.questions[id]} />{/if}
+      {#if answer}<AnswerCard
+          {id}
+          {answer}
+          question={result?.questions[id]}
+          oncorrect={corrector(id, answer)}
+        />{/if}
       {const passage = $derived(passages.get(id))}
       {#if passage}<Passage {text} {passage} />{/if}
     </div>
@@ -107,6 +136,9 @@
     padding-inline: 2px;
     font-size: var(--text-xs);
     overflow-wrap: anywhere;
+  }
+  .top > :global([role='note']) {
+    padding-inline-start: 2px;
   }
   strong {
     margin-inline-end: var(--space-1);

@@ -5,6 +5,7 @@
   import Segmented from '../../components/Segmented.svelte';
   import FileInput from '../../files/FileInput.svelte';
   import { fromFile } from '../../files/local';
+  import CleanSwitch from '../../questions/CleanSwitch.svelte';
   import { attached } from './attached.svelte';
   import type { Draft } from './draft.svelte';
   import type { Format, Input } from './input';
@@ -15,7 +16,7 @@
     { value: 'json', label: 'JSON' },
   ];
 
-  let { draft, input }: { draft: Draft; input: Input } = $props();
+  let { draft, input, clean }: { draft: Draft; input: Input; clean: boolean } = $props();
   let field = $state<HTMLTextAreaElement>();
   let picker = $state<FileInput>();
   const hasPictures = $derived(attached.pictures.length > 0);
@@ -78,8 +79,13 @@
         {/snippet}
       </Notice>
     </footer>
-  {:else if draft.showsExample}
-    <footer class="hint muted">This is an example. Edit it, or paste your own.</footer>
+  {:else}
+    <footer class="hint">
+      {#if draft.showsExample}<p class="muted">
+          This is a sample. Edit it, or paste your own.
+        </p>{/if}
+      <CleanSwitch checked={clean} onchange={(on) => (draft.clean = on)} />
+    </footer>
   {/if}
 </section>
 
@@ -120,6 +126,10 @@
     padding: var(--space-3);
   }
   .hint {
+    display: grid;
+    justify-items: start;
+    gap: var(--space-2);
+    padding-top: var(--space-1);
     padding-inline: var(--space-5);
     font-size: var(--text-xs);
   }

@@ -5,6 +5,7 @@
   import { readersOf } from '../../pictures/models';
   import { pastedPictures } from '../../pictures/pasted';
   import { toWire, wireQuestions } from '../../questions/model';
+  import { followPreset } from '../../state/preset.svelte';
   import { route } from '../../state/route';
   import { useServer } from '../../state/server.svelte';
   import { attempt } from '../../state/toasts.svelte';
@@ -24,7 +25,7 @@
 
   $effect.pre(() => {
     if (route.item === undefined) return;
-    [draft.preset, draft.own] = [route.item, false];
+    draft.choosePreset(route.item);
     // Or a reload would undo a later choice.
     location.replace(linkTo('playground'));
   });
@@ -39,11 +40,9 @@
   const rival = $derived(
     server.models.find(({ name }) => name === draft.rival && name !== model)?.name,
   );
-  const preset = $derived(
-    draft.own
-      ? undefined
-      : (server.presets.find(({ name }) => name === draft.preset) ?? server.presets[0]),
-  );
+  const preset = $derived(draft.presetAmong(server.presets));
+  const whole = followPreset(server, () => preset?.name);
+  const clean = $derived(draft.clean ?? whole.value?.clean ?? false);
 
   $effect(() => void (attached.room = (picked ?? reader)?.max_images || MOST_PICTURES));
   $effect.pre(() => {
@@ -57,14 +56,15 @@
 
   const input = $derived(readInput(draft.text, draft.format));
   const ids = $derived(preset?.questions ?? wireQuestions(draft.questions).map(({ id }) => id));
+  const questionsJson = $derived(toWire(draft.questions));
   const wanted = $derived.by((): Wanted => {
     if (input.kind === 'invalid') return 'invalid text';
     if (input.kind === 'empty' && !hasPictures) return 'no text';
     const stateJson = input.kind === 'empty' ? '""' : input.json;
     const request = { model, stateJson, readAll: draft.readAll, pictures: attached.pictures };
-    if (preset) return { ...request, ask: { preset: preset.name } };
-    const questionsJson = toWire(draft.questions);
-    return questionsJson ? { ...request, ask: { questionsJson } } : 'no questions';
+    if (preset) return { ...request, clean: draft.clean, ask: { preset: preset.name } };
+    if (!questionsJson) return 'no questions';
+    return { ...request, clean: clean || undefined, ask: { questionsJson } };
   });
 </script>
 
@@ -73,15 +73,15 @@
 <Page title="Playground">
   {#snippet tools()}
     <ModelPicker {draft} {model} {rival} />
-    <CopyAs request={typeof wanted === 'string' ? undefined : wanted} />
+    <CopyAs origin={draft.preset} request={typeof wanted === 'string' ? undefined : wanted} />
   {/snippet}
 
   <div class={['panes', { own: !preset, comparing: rival }]}>
     <div class="asked">
-      <Editor {draft} {input} />
-      <Questions {draft} {preset} />
+      <Editor {draft} {input} {clean} />
+      <Questions {draft} {preset} whole={whole.value} />
     </div>
-    <Answers {draft} {wanted} {model} {rival} {ids} />
+    <Answers {draft} {wanted} {model} {rival} {ids} {clean} />
   </div>
 </Page>
 

@@ -1,22 +1,29 @@
 <script lang="ts">
   import { linkTo } from '..';
-  import { unwrap } from '../../api/client';
-  import type { PresetSummary } from '../../api/types';
+  import type { Preset, PresetSummary } from '../../api/types';
   import Button from '../../components/Button.svelte';
   import Select from '../../components/Select.svelte';
-  import { compact, members } from '../../questions/json';
-  import { fromWire, isBlank, newQuestion, toWire } from '../../questions/model';
+  import BuiltInNote from '../../questions/BuiltInNote.svelte';
+  import { isBlank, newQuestion, toWire } from '../../questions/model';
   import { presetTitle } from '../../questions/presets';
   import QuestionList from '../../questions/QuestionList.svelte';
   import { useServer } from '../../state/server.svelte';
   import { attempt, toast } from '../../state/toasts.svelte';
+  import { loadPreset } from '../presets/store';
   import type { Draft } from './draft.svelte';
 
   /** No preset can have this name. */
   const OWN = '+';
 
-  /** Without a preset, the draft's own questions are asked. */
-  let { draft, preset }: { draft: Draft; preset?: PresetSummary } = $props();
+  interface Props {
+    draft: Draft;
+    /** Without it, the draft's own questions are asked. */
+    preset?: PresetSummary;
+    /** The same preset, once it has been fetched. */
+    whole?: Preset;
+  }
+
+  let { draft, preset, whole }: Props = $props();
   const server = useServer();
   const options = $derived([
     ...server.presets.map((each) => ({ value: each.name, label: presetTitle(each) })),
@@ -24,24 +31,22 @@
   ]);
 
   function choose(name: string): void {
-    draft.own = name === OWN;
-    if (!draft.own) draft.preset = name;
-    else if (draft.questions.length === 0) draft.questions = [newQuestion()];
+    if (name !== OWN) return draft.choosePreset(name);
+    draft.own = true;
+    if (draft.questions.length === 0) draft.questions = [newQuestion()];
   }
 
   async function editCopy(name: string): Promise<void> {
-    // As text, which keeps the order of questions and options.
-    const shown = server.api.http.POST('/api/presets/show', { body: { name }, parseAs: 'text' });
-    const questions = fromWire(members(compact(await unwrap(shown)))?.get('questions') ?? '');
+    const { questions, clean } = await loadPreset(server.api, name);
     const before = draft.questions;
-    [draft.questions, draft.own] = [questions, true];
+    [draft.questions, draft.own, draft.clean] = [questions, true, draft.clean ?? clean];
     if (before.every(isBlank)) return;
     const action = { label: 'Undo', run: () => (draft.questions = before) };
     toast('The copy replaced the questions that you wrote here', { action });
   }
 
   function saveAsPreset(): void {
-    server.drafts.set('handoff', draft.questions);
+    server.drafts.set('handoff', { questions: draft.questions, clean: draft.clean });
     location.assign(linkTo('presets', '+'));
   }
 </script>
@@ -60,8 +65,11 @@
   </header>
   {#if !preset}
     <div class="form"><QuestionList bind:questions={draft.questions} /></div>
-  {:else if preset.description}
-    <p class="muted" dir="auto">{preset.description}</p>
+  {:else}
+    <div class="about">
+      {#if preset.description}<p class="muted" dir="auto">{preset.description}</p>{/if}
+      <BuiltInNote preset={whole} />
+    </div>
   {/if}
 </section>
 
@@ -85,15 +93,19 @@
     padding: 2px var(--space-4) var(--space-4);
     overflow: auto;
   }
+  .about:has(:global(p)) {
+    display: grid;
+    gap: var(--space-1);
+    margin: calc(-1 * var(--space-1)) var(--space-5) var(--space-3);
+  }
   p {
     max-height: 4.5rem;
-    margin: calc(-1 * var(--space-1)) var(--space-5) var(--space-3);
     overflow: hidden;
     overflow-wrap: anywhere;
     font-size: var(--text-xs);
   }
   @media (max-height: 30rem) {
-    p {
+    .about:has(:global(p)) {
       display: none;
     }
   }

@@ -12,6 +12,8 @@ export type Wanted = DecideRequest | 'no text' | 'invalid text' | 'no questions'
 export interface Result {
   /** The model that was asked, which may be a router. */
   model: string;
+  /** What was answered. Undefined with pictures, which an example cannot hold. */
+  stateJson?: string;
   decision: Decision;
   questions: Record<string, Question>;
 }
@@ -71,5 +73,6 @@ async function ask(
       ? api.preset(request.ask.preset, signal).then((preset) => preset.questions)
       : (JSON.parse(request.ask.questionsJson) as Result['questions']),
   ]);
-  return { model: request.model, decision, questions };
+  const stateJson = request.pictures?.length ? undefined : request.stateJson;
+  return { model: request.model, stateJson, decision, questions };
 }

@@ -2,6 +2,7 @@ import { describeAnswer } from '../../answers/describe';
 import type { Answer, Decision } from '../../api/types';
 
 function favourite(answer: Answer): string | undefined {
+  if (answer.type === 'multi') return JSON.stringify(answer.choices);
   return describeAnswer(answer).options.find((option) => option.leads)?.key;
 }
 

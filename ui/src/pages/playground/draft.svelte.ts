@@ -1,3 +1,4 @@
+import type { PresetSummary } from '../../api/types';
 import { EXAMPLE_QUESTIONS } from '../../pictures/questions';
 import { type FormQuestion, fromWire, isBlank, reviveQuestions } from '../../questions/model';
 import { exampleFor } from './examples';
@@ -22,12 +23,14 @@ export class Draft {
   format = $state<Format>('text');
   /** Whether a long text is read whole. */
   readAll = $state(false);
+  /** Whether HTML and quoted replies are skipped. Until the switch is moved, the preset decides. */
+  clean = $state<boolean>();
   /** Until the user types, the preset's example stands in. */
   #typed = $state<string>();
 
   /** `saved` is an earlier `toJSON()`, perhaps another version's. */
   constructor(saved: unknown) {
-    const { model, rival, preset, own, questions, format, readAll, typed } = Object(saved);
+    const { model, rival, preset, own, questions, format, readAll, clean, typed } = Object(saved);
     this.model = textIn(model);
     this.rival = textIn(rival);
     this.preset = textIn(preset) ?? this.preset;
@@ -35,13 +38,14 @@ export class Draft {
     this.questions = reviveQuestions(questions) ?? [];
     this.format = format === 'json' ? 'json' : 'text';
     this.readAll = readAll === true;
+    this.clean = typeof clean === 'boolean' ? clean : undefined;
     this.#typed = textIn(typed);
   }
 
   toJSON(): unknown {
-    const { model, rival, preset, own, questions, format, readAll } = this;
+    const { model, rival, preset, own, questions, format, readAll, clean } = this;
     const typed = (this.#typed?.length ?? 0) > LONGEST_KEPT ? '' : this.#typed;
-    return { model, rival, preset, own, questions, format, readAll, typed };
+    return { model, rival, preset, own, questions, format, readAll, clean, typed };
   }
 
   get text(): string {
@@ -62,6 +66,21 @@ export class Draft {
 
   showExample(): void {
     this.#typed = undefined;
+  }
+
+  /** The one that is asked. The chosen one may have been deleted since. */
+  presetAmong(presets: PresetSummary[]): PresetSummary | undefined {
+    if (this.own) return undefined;
+    return presets.find(({ name }) => name === this.preset) ?? presets[0];
+  }
+
+  choosePreset(name: string): void {
+    [this.preset, this.own, this.clean] = [name, false, undefined];
+  }
+
+  /** Carries on with the same text under another preset. */
+  moveTo(preset: string): void {
+    [this.#typed, this.preset] = [this.text, preset];
   }
 
   /** The examples and built-in presets are about text. What the user wrote stays. */

@@ -2,7 +2,7 @@
   import { ApiError } from '../../api/errors';
   import Button from '../../components/Button.svelte';
   import Notice from '../../components/Notice.svelte';
-  import { compact, pretty } from '../../questions/json';
+  import { pretty } from '../../questions/json';
   import { type FormQuestion, isBlank, problemOf, toWire } from '../../questions/model';
   import { completeQuestions } from './content';
   import type { Form } from './drafts';
@@ -12,9 +12,7 @@
   let typed = $state({ text: '', wire: '' });
 
   const wire = $derived(toWire(form.questions) ?? '{}');
-  const text = $derived(
-    form.brokenJson ?? (typed.wire === wire ? typed.text : pretty(compact(wire))),
-  );
+  const text = $derived(form.brokenJson ?? (typed.wire === wire ? typed.text : pretty(wire)));
   const unfinished = $derived(form.questions.filter((it) => problemOf(it) && !isBlank(it)));
   const fault = $derived(form.brokenJson === undefined ? undefined : read(form.brokenJson));
 

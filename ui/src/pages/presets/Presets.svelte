@@ -26,8 +26,13 @@
   let failure = $state<ApiError>();
 
   function startNew(): void {
-    const [slot, questions] = [newSlot(), reviveQuestions(drafts.get('handoff'))];
-    if (questions?.length) keepDraft(drafts, slot, { form: { ...blankForm(), questions } });
+    const handed = Object(drafts.get('handoff'));
+    const [slot, questions] = [newSlot(), reviveQuestions(handed.questions)];
+    if (questions?.length) {
+      keepDraft(drafts, slot, {
+        form: { ...blankForm(), questions, clean: handed.clean === true },
+      });
+    }
     drafts.set('handoff', undefined);
     location.replace(linkTo('presets', slot));
   }

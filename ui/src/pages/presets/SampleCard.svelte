@@ -7,33 +7,47 @@
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import Spinner from '../../components/Spinner.svelte';
   import { asWords, formatChance } from '../../lib/format';
+  import type { Click } from '../../questions/correction';
   import type { WireQuestion } from '../../questions/model';
   import TextBox from '../../questions/TextBox.svelte';
+  import Cleaned from '../playground/Cleaned.svelte';
   import type { Sample } from './editing.svelte';
-  import type { Trial } from './trial.svelte';
+  import type { Reader, Trial } from './trial.svelte';
 
   interface Props {
     sample: Sample;
     number: number;
-    model: string;
+    reader: Reader;
     questions: WireQuestion[];
     trial: Trial;
     retry: () => void;
+    /** `key` is the question's. */
+    oncorrect: (key: string, click: Click) => void;
     remove?: () => void;
   }
 
-  let { sample = $bindable(), number, model, questions, trial, retry, remove }: Props = $props();
+  let {
+    sample = $bindable(),
+    number,
+    reader,
+    questions,
+    trial,
+    retry,
+    oncorrect,
+    remove,
+  }: Props = $props();
   let detailed = $state(false);
   const failure = $derived(trial.failures.get(sample.key));
   const rows = $derived(
     questions.map((wire) => ({
       key: wire.question.key,
       id: wire.id,
-      question: JSON.parse(wire.json),
+      question: { instructions: wire.question.wording.text.trim() },
       outcome: trial.outcome(sample, wire.question),
-      waiting: !trial.isCurrent(model, sample, wire),
+      waiting: !trial.isCurrent(reader, sample, wire),
     })),
   );
+  const read = $derived(rows.find(({ waiting }) => !waiting)?.outcome?.read);
 </script>
 
 <div class="sample" role="group" aria-label="Sample {number}">
@@ -61,7 +75,15 @@
       {#each rows as { key, id, question, outcome, waiting } (key)}
         {const answer = $derived(outcome?.answer)}
         {#if detailed && answer}
-          <li><AnswerCard {id} {question} {answer} /></li>
+          {const state = $derived(JSON.stringify(sample.text))}
+          <li>
+            <AnswerCard
+              {id}
+              {question}
+              {answer}
+              oncorrect={(option) => oncorrect(key, { state, answer, option })}
+            />
+          </li>
         {:else}
           {const summary = $derived(answer && summarize(answer))}
           {const asked = $derived(describeQuestion(question) || asWords(id))}
@@ -93,8 +115,12 @@
     {#if rows.some(({ outcome }) => outcome?.sampleCut)}
       <p class="note cut">This is too long for the model, which read only part of it.</p>
     {/if}
+    {#if reader.clean && read !== undefined && read !== sample.text}<Cleaned text={read} />{/if}
+    {#if detailed}<p class="note muted">
+        Wrong? Click the right answer to make it an example.
+      </p>{/if}
     <button class="note muted" aria-expanded={detailed} onclick={() => (detailed = !detailed)}>
-      {detailed ? 'Hide the chances' : 'Show all chances'}
+      {detailed ? 'Hide the chances' : 'See the chances, or correct an answer'}
     </button>
   {/if}
 </div>

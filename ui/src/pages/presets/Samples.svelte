@@ -1,6 +1,7 @@
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus';
   import type { ComponentProps } from 'svelte';
+  import ModelNote from '../../answers/ModelNote.svelte';
   import Button from '../../components/Button.svelte';
   import Select from '../../components/Select.svelte';
   import { shortName } from '../../lib/format';
@@ -11,16 +12,29 @@
   import type { Sample } from './editing.svelte';
   import SampleCard from './SampleCard.svelte';
 
-  type Shared = Pick<ComponentProps<typeof SampleCard>, 'model' | 'questions' | 'trial' | 'retry'>;
+  type Shared = Pick<
+    ComponentProps<typeof SampleCard>,
+    'reader' | 'questions' | 'trial' | 'retry' | 'oncorrect'
+  >;
 
   const MOST_SAMPLES = 20;
 
   let {
     samples = $bindable(),
-    model = $bindable(),
+    onchoose,
     ...shared
-  }: Shared & { samples: Sample[] } = $props();
+  }: Shared & { samples: Sample[]; onchoose: (model: string) => void } = $props();
   const server = useServer();
+  const { reader, questions, trial } = $derived(shared);
+  const notice = $derived(
+    samples
+      .flatMap((sample) =>
+        questions
+          .filter((wire) => trial.isCurrent(reader, sample, wire))
+          .map((wire) => trial.outcome(sample, wire.question)?.notice),
+      )
+      .find(Boolean),
+  );
   const rows = new Rows(
     () => samples,
     (sample) => sample,
@@ -38,17 +52,22 @@
     <h2>Try it</h2>
     <Select
       label="Model"
-      bind:value={model}
+      bind:value={() => reader.model, onchoose}
       options={server.models.map(({ name }) => ({ value: name, label: shortName(name) }))}
     />
   </div>
+  <ModelNote
+    model={reader.model}
+    examples={questions.some(({ question }) => question.examples)}
+    {notice}
+    {onchoose}
+  />
   <ul bind:this={rows.root}>
     {#each samples as sample, at (sample.key)}
       <li>
         <SampleCard
           bind:sample={() => sample, (changed) => (samples[at] = changed)}
           number={at + 1}
-          {model}
           {...shared}
           remove={samples.length > 1 ? () => remove(sample, at) : undefined}
         />
@@ -64,7 +83,7 @@
   </Button>
   <p class="muted">
     Answers follow your edits. A few different samples show whether a question tells them apart.
-    Samples stay on this computer, and are not exported.
+    Samples stay on this computer. Only one that you correct becomes an example, and is exported.
   </p>
 </section>
 
@@ -80,6 +99,7 @@
     font-size: var(--text-md);
   }
   .heading,
+  section > :global([role='note']),
   li {
     margin-bottom: var(--space-3);
   }

@@ -6,9 +6,12 @@
   import Segmented from '../../components/Segmented.svelte';
   import TextField from '../../components/TextField.svelte';
   import { runUnlessReplaced } from '../../lib/latest';
+  import BuiltInNote from '../../questions/BuiltInNote.svelte';
+  import CleanSwitch from '../../questions/CleanSwitch.svelte';
   import { type FormQuestion, problemOf, wireQuestions } from '../../questions/model';
   import QuestionList from '../../questions/QuestionList.svelte';
   import type { Warning } from '../../questions/warnings';
+  import { followPreset } from '../../state/preset.svelte';
   import { useServer } from '../../state/server.svelte';
   import type { Editing } from './editing.svelte';
   import { findings } from './findings';
@@ -30,11 +33,14 @@
   ];
 
   let { editing, model = $bindable(), view = $bindable(), insist }: Props = $props();
-  const trial = new Trial(useServer().api);
+  const server = useServer();
+  const trial = new Trial(server.api);
+  const builtIn = followPreset(server, () => (editing.preset?.builtin ? editing.slot : undefined));
   let tries = $state(0);
   let titleBox: HTMLInputElement | undefined = $state();
 
   const questions = $derived(wireQuestions(editing.form.questions));
+  const reader = $derived({ model, clean: editing.form.clean });
   const written = $derived(editing.samples.filter(({ text }) => text.trim()));
   const tried = $derived(written.length > 0 ? written : [PROBE]);
   const different = $derived(
@@ -43,7 +49,11 @@
 
   $effect(() => {
     void tries;
-    const [asked, samples, answering] = [$state.snapshot(questions), $state.snapshot(tried), model];
+    const [asked, samples, answering] = [
+      $state.snapshot(questions),
+      $state.snapshot(tried),
+      reader,
+    ];
     const run = (signal: AbortSignal): Promise<void> =>
       trial.run(answering, samples, asked, signal);
     return runUnlessReplaced(run, { done() {}, failed() {} }, TYPING_PAUSE_MS);
@@ -65,7 +75,8 @@
     class="form"
     data-undoable
     oninputcapture={({ target }) => {
-      const typed = target instanceof Element && !target.closest('dialog, [type=radio]');
+      const typed =
+        target instanceof Element && !target.closest('dialog, select, [type=radio], [type=search]');
       editing.typingIn = typed ? target : undefined;
     }}
   >
@@ -94,6 +105,10 @@
         bind:value={editing.form.description}
       />
     </div>
+    <div>
+      <CleanSwitch checked={editing.form.clean} onchange={(on) => (editing.form.clean = on)} />
+    </div>
+    <BuiltInNote preset={builtIn.value} />
     <div class="heading">
       <h2>Questions</h2>
       {#if editing.form.brokenJson === undefined}
@@ -113,7 +128,15 @@
     {/if}
   </div>
   <div class="samples">
-    <Samples bind:samples={editing.samples} bind:model {questions} {trial} retry={() => tries++} />
+    <Samples
+      bind:samples={editing.samples}
+      onchoose={(name) => (model = name)}
+      {reader}
+      {questions}
+      {trial}
+      retry={() => tries++}
+      oncorrect={(key, click) => editing.correct(key, click)}
+    />
   </div>
 </div>
 

@@ -1,13 +1,14 @@
 // What the list and the editor can both do with a preset. Each says how it went in a toast.
 import { saveFile } from '../../api/desktop';
 import type { PresetSummary } from '../../api/types';
+import { isBlank } from '../../questions/model';
 import { slugFrom } from '../../questions/names';
 import { presetTitle } from '../../questions/presets';
 import type { Drafts } from '../../state/drafts';
 import type { ServerState } from '../../state/server.svelte';
 import { attempt, toast } from '../../state/toasts.svelte';
 import { linkTo } from '..';
-import { type Content, readFile, toFile } from './content';
+import { type Content, readFile, requireComplete, toFile } from './content';
 import { keepDraft, keepSamples, newSlot, readDraft, readSamples } from './drafts';
 import { addPreset, deletePreset, restorePreset } from './store';
 
@@ -19,7 +20,11 @@ export function open(slot?: string): void {
 
 export async function exportPreset(name: string, source: Source): Promise<void> {
   await attempt('Could not export', async () => {
-    if (await saveFile(`${name}.json`, toFile(await source()))) toast('Exported');
+    const content = await source();
+    requireComplete(content.questions.filter((question) => !isBlank(question)));
+    if (!(await saveFile(`${name}.json`, toFile(content)))) return;
+    const hasExamples = content.questions.some(({ examples }) => examples);
+    toast(hasExamples ? 'Exported, with the texts of its examples' : 'Exported');
   });
 }
 

@@ -27,7 +27,7 @@ test('questions alone are a preset, even with ids such as "questions" and "title
 test.each([
   [Buffer.from(`\uFEFF${WHOLE}`, 'utf16le'), 'Save it as UTF-8'],
   [Buffer.from(WHOLE, 'latin1'), 'Save it as UTF-8'],
-  [' '.repeat(MAX_FILE_BYTES + 1), 'over 1 MB'],
+  [' '.repeat(MAX_FILE_BYTES + 1), 'over 10 MB'],
   ['\n', 'empty'],
   ['{}', 'no questions'],
   ['team,urgent\n1,2', 'not valid JSON'],

@@ -1,12 +1,20 @@
 // A preset as the editor holds it, and as a file.
 import { compact, invalid, members, objectOf, pretty, stringIn } from '../../questions/json';
-import { type FormQuestion, fromWire, problemOf, toWire } from '../../questions/model';
+import {
+  type FormQuestion,
+  fromWire,
+  lostOtherwise,
+  problemOf,
+  toWire,
+} from '../../questions/model';
 
-export const MAX_FILE_BYTES = 1_000_000;
+/** The largest that the server takes, with room for the spaces of an export. */
+export const MAX_FILE_BYTES = 10_000_000;
 
 export interface Content {
   title: string;
   description: string;
+  clean: boolean;
   questions: FormQuestion[];
 }
 
@@ -14,6 +22,7 @@ export interface Content {
 export function toMembers({
   title,
   description,
+  clean,
   questions,
 }: Content): [string, string | undefined][] {
   const text = (value: string): string | undefined =>
@@ -21,6 +30,7 @@ export function toMembers({
   return [
     ['title', text(title)],
     ['description', text(description)],
+    ['clean', clean ? 'true' : undefined],
     ['questions', toWire(questions)],
   ];
 }
@@ -32,15 +42,22 @@ export function toFile(content: Content): string {
 /** Like `fromWire`, but every question must be ready to ask. */
 export function completeQuestions(json: string): FormQuestion[] {
   const questions = fromWire(json);
+  requireComplete(questions);
+  const lost = questions.find(lostOtherwise);
+  if (lost) throw invalid(`The "otherwise" of “${lost.id}” must be one of a choice’s options.`);
+  return questions;
+}
+
+/** Saving would leave out a question that cannot be asked. */
+export function requireComplete(questions: FormQuestion[]): void {
   for (const question of questions) {
     const problem = problemOf(question);
     if (problem) throw invalid(`“${question.id}” cannot be asked. ${problem}`);
   }
-  return questions;
 }
 
-/** Reads `{title, description, questions}`, or questions alone. */
-export function readContent(text: string): Content & { name?: string } {
+/** Reads `{title, description, clean, questions}`, or questions alone. */
+export function readContent(text: string, read = completeQuestions): Content & { name?: string } {
   const json = compact(text);
   const top = members(json);
   const inner = top?.get('questions');
@@ -50,13 +67,14 @@ export function readContent(text: string): Content & { name?: string } {
     name: stringIn(top?.get('name')),
     title: stringIn(top?.get('title')) ?? '',
     description: stringIn(top?.get('description')) ?? '',
-    questions: completeQuestions(wrapped ? inner : json),
+    clean: top?.get('clean') === 'true',
+    questions: read(wrapped ? inner : json),
   };
 }
 
 export async function readFile(file: File): Promise<Content & { name: string }> {
   if (file.size > MAX_FILE_BYTES)
-    throw invalid('It is over 1 MB, which is too large for a preset.');
+    throw invalid('It is over 10 MB, which is too large for a preset.');
   let text: string;
   try {
     text = new TextDecoder('utf-8', { fatal: true }).decode(await file.arrayBuffer());

@@ -24,18 +24,18 @@ export function isNew(slot: string): boolean {
 }
 
 export function blankForm(): Form {
-  return { title: '', description: '', questions: [newQuestion()] };
+  return { title: '', description: '', clean: false, questions: [newQuestion()] };
 }
 
 export function readDraft(drafts: Drafts, slot: string): Draft | undefined {
   const { form, base } = Object(drafts.get(`preset-${slot}`));
-  const { title, description, brokenJson, questions: kept } = Object(form);
+  const { title, description, clean, brokenJson, questions: kept } = Object(form);
   const questions = reviveQuestions(kept);
   if (!questions || typeof title !== 'string' || typeof description !== 'string') return undefined;
   const text = (value: unknown): string | undefined =>
     typeof value === 'string' ? value : undefined;
   return {
-    form: { title, description, questions, brokenJson: text(brokenJson) },
+    form: { title, description, clean: clean === true, questions, brokenJson: text(brokenJson) },
     base: text(base),
   };
 }

@@ -1,7 +1,9 @@
 import type { PresetSummary } from '../../api/types';
-import { isBlank, problemOf, wireQuestions } from '../../questions/model';
+import { changed, type Click, correct } from '../../questions/correction';
+import { type FormQuestion, isBlank, problemOf, wireQuestions } from '../../questions/model';
 import { newKey, slugFrom } from '../../questions/names';
 import type { ServerState } from '../../state/server.svelte';
+import { attempt, toast } from '../../state/toasts.svelte';
 import { exampleFor } from '../playground/examples';
 import { type Content, toMembers } from './content';
 import { type Form, keepDraft, keepSamples, readDraft, readSamples } from './drafts';
@@ -16,7 +18,7 @@ export interface Sample {
 /** Equal for two forms unless one holds work that the other lacks. */
 function fingerprint(form: Form): string {
   const unfinished = form.questions.filter((question) => problemOf(question) && !isBlank(question));
-  return JSON.stringify([toMembers(form), unfinished, form.brokenJson]);
+  return `${toMembers(form)}${JSON.stringify([unfinished, form.brokenJson])}`;
 }
 
 /** One preset in the editor: its form, what was last saved, its samples and its undo history. */
@@ -31,6 +33,7 @@ export class Editing {
   /** The `modified_at` of `#saved`, and of the version that the unsaved changes started from. */
   #version: string | undefined;
   #base: string | undefined;
+  #corrections: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly server: ServerState,
@@ -58,7 +61,8 @@ export class Editing {
     return this.preset?.builtin === false;
   }
 
-  readonly changed = $derived.by(() => fingerprint(this.form) !== fingerprint(this.#saved));
+  readonly #savedPrint = $derived.by(() => fingerprint(this.#saved));
+  readonly changed = $derived.by(() => fingerprint(this.form) !== this.#savedPrint);
 
   /** Whether a different version was saved elsewhere while this one had changes. */
   get overtaken(): boolean {
@@ -100,12 +104,42 @@ export class Editing {
 
   /** Takes in the server's version. It replaces the form unless that has changes of its own. */
   receive(saved: Content, version: string | undefined): void {
-    const [same, follow] = [fingerprint(saved) === fingerprint(this.#saved), !this.changed];
+    const [same, follow] = [fingerprint(saved) === this.#savedPrint, !this.changed];
     if (follow || (same && !this.overtaken)) this.#base = version;
     this.#version = version;
     if (same) return;
     this.#saved = saved;
     if (follow) this.discardChanges();
+  }
+
+  /** Makes an example of a sample's right answer. `key` is the question's. */
+  correct(key: string, click: Click): void {
+    this.#change(key, 'Could not add the example', (question) => {
+      const { said, undo } = correct(question, click);
+      const run = (): void => this.#change(key, 'Could not undo', (it) => void undo(it));
+      return (saved) =>
+        toast(`${said}${saved ? ', and saved' : '. Save the preset to keep it.'}`, {
+          action: { label: 'Undo', run },
+        });
+    });
+  }
+
+  /** One at a time. It is saved at once, unless that would save the user's other changes too. */
+  #change(
+    key: string,
+    failure: string,
+    edit: (question: FormQuestion) => ((saved: boolean) => void) | undefined,
+  ): void {
+    const work = async (): Promise<void> => {
+      const question = this.form.questions.find((each) => each.key === key);
+      if (!question) throw changed();
+      const saves = this.isOwn && !this.changed && this.isComplete;
+      const report = edit(question);
+      this.remember();
+      if (saves && this.changed) await this.save();
+      report?.(saves);
+    };
+    this.#corrections = this.#corrections.then(() => attempt(failure, work));
   }
 
   /** Afterwards `slot` is the preset's name. */

@@ -1,4 +1,6 @@
 const MOST_STEPS = 200;
+/** Thousands of examples make each step large. */
+const MOST_LETTERS = 64_000_000;
 
 /** Undo and redo over whole snapshots. */
 export class History {
@@ -23,7 +25,8 @@ export class History {
   record(snapshot: string, box?: unknown): void {
     if (snapshot === this.#present) return;
     if (box === undefined || box !== this.#box) {
-      this.#past = [...this.#past, this.#present].slice(-MOST_STEPS);
+      const steps = Math.min(MOST_STEPS, Math.ceil(MOST_LETTERS / snapshot.length));
+      this.#past = [...this.#past, this.#present].slice(-steps);
     }
     [this.#present, this.#box, this.#future] = [snapshot, box, []];
   }

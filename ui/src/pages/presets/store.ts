@@ -3,6 +3,7 @@ import { type Api, unwrap } from '../../api/client';
 import type { paths } from '../../api/schema';
 import type { Reply } from '../../api/types';
 import { objectOf } from '../../questions/json';
+import { fromWire } from '../../questions/model';
 import { unused } from '../../questions/names';
 import { presetTitle } from '../../questions/presets';
 import { type Content, readContent, toMembers } from './content';
@@ -11,8 +12,9 @@ export type Version = Reply<paths['/api/presets/deleted']['get']>['presets'][num
 
 export async function loadPreset(api: Api, name: string, signal?: AbortSignal): Promise<Content> {
   const request = api.http.POST('/api/presets/show', { body: { name }, parseAs: 'text', signal });
-  const { title, description, questions } = readContent(await unwrap(request));
-  return { title: presetTitle({ name, title }), description, questions };
+  // One that an earlier release saved may need mending, so it must open.
+  const { title, description, clean, questions } = readContent(await unwrap(request), fromWire);
+  return { title: presetTitle({ name, title }), description, clean, questions };
 }
 
 export async function savePreset(api: Api, name: string, content: Content): Promise<void> {
@@ -27,13 +29,20 @@ export async function addPreset(
   wantedName: string,
   content: Content,
 ): Promise<{ name: string; title: string }> {
-  const [presets, deleted] = await Promise.all([api.presets(), versions(api)]);
-  // A deleted preset keeps its name, so that restoring it replaces nothing.
-  const names = [...presets, ...deleted].map((preset) => preset.name);
-  const name = unused(wantedName, names, '-');
+  const [presets, name] = await Promise.all([api.presets(), freeName(api, wantedName)]);
   const title = unused(content.title.trim(), presets.map(presetTitle), ' ');
   await savePreset(api, name, { ...content, title });
   return { name, title };
+}
+
+/** A deleted preset keeps its name, so that restoring it replaces nothing. */
+export async function freeName(api: Api, wanted: string): Promise<string> {
+  const taken = (await Promise.all([api.presets(), versions(api)])).flat();
+  return unused(
+    wanted,
+    taken.map(({ name }) => name),
+    '-',
+  );
 }
 
 export async function deletePreset(api: Api, name: string): Promise<void> {

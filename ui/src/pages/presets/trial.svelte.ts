@@ -8,7 +8,7 @@ import type { Sample } from './editing.svelte';
 
 /** What came of asking one question about one sample. Options are given by their keys. */
 export interface Outcome {
-  asked: string;
+  asked: string[];
   answer?: Answer;
   /** Why the model would not take the question. */
   refusal?: { code: string; message: string };
@@ -16,13 +16,24 @@ export interface Outcome {
   alike?: string[][];
   wordingCut?: boolean;
   sampleCut?: boolean;
+  notice?: string | null;
+  /** The text that the model was given. */
+  read?: string;
+}
+
+/** Who answers, and whether the samples are cleaned first. */
+export interface Reader {
+  model: string;
+  clean: boolean;
 }
 
 /** Stands in while there is no sample, so that the model can still say what it would cut. */
 export const PROBE: Sample = { key: 'probe', text: 'Hello.' };
 
-const asking = (model: string, sample: Sample, { id, json }: WireQuestion): string =>
-  [model, id, json, sample.text].join('\n');
+/** Not joined, since a question's examples may be megabytes. */
+function asking({ model, clean }: Reader, sample: Sample, { id, json }: WireQuestion): string[] {
+  return [model, String(clean), id, json, sample.text];
+}
 
 /** Answers to the samples. An edit asks again only what it changed. */
 export class Trial {
@@ -37,13 +48,14 @@ export class Trial {
     return this.#outcomes.get(`${sample.key}/${question.key}`);
   }
 
-  isCurrent(model: string, sample: Sample, wire: WireQuestion): boolean {
-    return this.outcome(sample, wire.question)?.asked === asking(model, sample, wire);
+  isCurrent(reader: Reader, sample: Sample, wire: WireQuestion): boolean {
+    const asked = this.outcome(sample, wire.question)?.asked;
+    return asking(reader, sample, wire).every((part, at) => part === asked?.[at]);
   }
 
   /** Nothing is recorded once `signal` aborts, so a late reply never replaces a newer one. */
   async run(
-    model: string,
+    reader: Reader,
     samples: Sample[],
     questions: WireQuestion[],
     signal: AbortSignal,
@@ -51,7 +63,7 @@ export class Trial {
     this.failures.clear();
     for (const sample of samples) {
       try {
-        await this.#ask(model, sample, questions, signal);
+        await this.#ask(reader, sample, questions, signal);
       } catch (error) {
         if (signal.aborted) return;
         this.failures.set(sample.key, ApiError.from(error));
@@ -60,22 +72,25 @@ export class Trial {
   }
 
   async #ask(
-    model: string,
+    reader: Reader,
     sample: Sample,
     questions: WireQuestion[],
     signal: AbortSignal,
   ): Promise<void> {
-    const open = questions.filter((wire) => !this.isCurrent(model, sample, wire));
+    const open = questions.filter((wire) => !this.isCurrent(reader, sample, wire));
     if (open.length === 0) return;
     const record = (wire: WireQuestion, outcome: Omit<Outcome, 'asked'>): void => {
       signal.throwIfAborted();
-      const asked = asking(model, sample, wire);
+      const asked = asking(reader, sample, wire);
       this.#outcomes.set(`${sample.key}/${wire.question.key}`, { ...outcome, asked });
     };
     try {
       const ask = { questionsJson: objectOf(open.map(({ id, json }) => [id, json])) };
       const stateJson = JSON.stringify(sample.text);
-      const { answers, reading } = await this.api.decide({ model, ask, stateJson }, signal);
+      const { answers, reading, notice } = await this.api.decide(
+        { ...reader, ask, stateJson },
+        signal,
+      );
       for (const wire of open) {
         const [read, options] = [reading?.questions[wire.id], sentOptions(wire.question)];
         const keys = (places: number[]): string[] => places.map((at) => options[at]?.key ?? '');
@@ -85,6 +100,8 @@ export class Trial {
           alike: read?.alike_options.map(keys),
           wordingCut: read?.instructions_cut,
           sampleCut: Boolean(read?.tokens_dropped),
+          notice,
+          read: reading?.text,
         });
       }
     } catch (thrown) {
@@ -94,7 +111,7 @@ export class Trial {
       );
       if (blamed.length === 0) throw thrown;
       for (const wire of blamed) record(wire, { refusal: error });
-      await this.#ask(model, sample, questions, signal);
+      await this.#ask(reader, sample, questions, signal);
     }
   }
 }

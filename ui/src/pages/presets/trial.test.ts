@@ -15,10 +15,10 @@ test('an edit asks again only what it changed', async () => {
     return { answers: {} };
   };
   const [trial, questions] = [new Trial({ decide }), twoQuestions()];
-  await trial.run('m', [SAMPLE], wireQuestions(questions), running());
+  await trial.run({ model: 'm' }, [SAMPLE], wireQuestions(questions), running());
   questions[1].wording.text = 'Is it late?';
-  await trial.run('m', [SAMPLE], wireQuestions(questions), running());
-  await trial.run('other', [SAMPLE], wireQuestions(questions), running());
+  await trial.run({ model: 'm' }, [SAMPLE], wireQuestions(questions), running());
+  await trial.run({ model: 'm', clean: true }, [SAMPLE], wireQuestions(questions), running());
   expect(asked).toEqual([['a', 'b'], ['b'], ['a', 'b']]);
 });
 
@@ -26,9 +26,9 @@ test('a late reply does not replace a newer one', async () => {
   const replies = [];
   const trial = new Trial({ decide: () => new Promise((resolve) => replies.push(resolve)) });
   const [wire, first] = [wireQuestions(twoQuestions()), new AbortController()];
-  const late = trial.run('m', [{ ...SAMPLE, text: 'Ref' }], wire, first.signal);
+  const late = trial.run({ model: 'm' }, [{ ...SAMPLE, text: 'Ref' }], wire, first.signal);
   first.abort();
-  const newer = trial.run('m', [SAMPLE], wire, running());
+  const newer = trial.run({ model: 'm' }, [SAMPLE], wire, running());
   replies[1]({ answers: { a: answer(0.9) } });
   await newer;
   replies[0]({ answers: { a: answer(0.1) } });

@@ -1,18 +1,22 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
-  import type { RowQuery, Sheet } from '../../api/sheets';
+  import ModelNote from '../../answers/ModelNote.svelte';
+  import { type RowQuery, runSheet, type Sheet } from '../../api/sheets';
   import Button from '../../components/Button.svelte';
   import Select from '../../components/Select.svelte';
   import TextField from '../../components/TextField.svelte';
-  import { asWords, shortName } from '../../lib/format';
+  import { asWords, formatCount, shortName } from '../../lib/format';
+  import { useServer } from '../../state/server.svelte';
+  import { attempt } from '../../state/toasts.svelte';
   import Charts, { type Slice } from './Charts.svelte';
   import RowTable from './RowTable.svelte';
   import { linkToSheet } from './tabs';
-  import { countRows, formatCount, optionLabel } from './words';
+  import { countRows, optionLabel } from './words';
 
   const TYPING_MS = 200;
 
   let { sheet }: { sheet: Sheet } = $props();
+  const server = useServer();
   const run = $derived(sheet.run);
   let typed = $state('');
   let search = $state('');
@@ -62,7 +66,7 @@
       <Select label="Show" options={statuses} bind:value={() => status ?? '', show} />
       {#if sliced && slice}
         {const answer = $derived(
-          slice.option === undefined ? 'Not sure' : optionLabel(sliced, slice.option),
+          slice.status === 'unsure' ? 'Not sure' : optionLabel(sliced, slice.option ?? []),
         )}
         <Button title="Remove this filter" onclick={() => pick()}>
           <bdi class="chip truncate">{asWords(sliced.id)}: {answer}</bdi>
@@ -82,6 +86,13 @@
           · <a href={linkToSheet(sheet.id, 'setup')}>The preset has changed since</a>
         {/if}
       </p>
+      <ModelNote
+        model={run.model}
+        examples={!sheet.pictures && run.questions.some(({ examples }) => examples > 0)}
+        notice={run.notice}
+        onchoose={(model) =>
+          attempt('Could not start', () => runSheet(server.api, sheet.id, { model }))}
+      />
     </div>
 
     <RowTable {sheet} {run} {filter} bind:total onclear={clear} />
@@ -101,6 +112,9 @@
     align-items: center;
     gap: var(--space-2);
     padding: 0 var(--space-3) var(--space-3);
+  }
+  .tools > :global([role='note']) {
+    width: 100%;
   }
   .search {
     width: 13rem;

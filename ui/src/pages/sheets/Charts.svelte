@@ -4,17 +4,17 @@
   export interface Slice {
     question: string;
     option?: number;
-    status?: 'unsure';
+    status?: 'unsure' | 'none';
   }
 </script>
 
 <script lang="ts">
   import { describeQuestion } from '../../answers/describe';
   import { type Sheet, type SheetQuestion, sheetSummary } from '../../api/sheets';
-  import { asWords } from '../../lib/format';
+  import { asWords, formatCount } from '../../lib/format';
   import { Fetched } from '../../state/fetched.svelte';
   import { useServer } from '../../state/server.svelte';
-  import { formatCount, optionLabel } from './words';
+  import { optionLabel } from './words';
 
   interface Props {
     sheet: Sheet;
@@ -30,29 +30,38 @@
     () => sheet,
   );
 
+  const answered = $derived(sheet.run?.answered || 1);
+
   const isPicked = (part: Slice): boolean =>
-    slice?.question === part.question && slice.option === part.option;
+    slice?.question === part.question &&
+    slice.option === part.option &&
+    slice.status === part.status;
   const toggle = (part: Slice): void => onpick(isPicked(part) ? undefined : part);
 </script>
+
+{#snippet bar(part: Slice, label: string, count: number)}
+  <button aria-pressed={isPicked(part)} title={label} onclick={() => toggle(part)}>
+    <span class="fill" style:width="{Math.min(1, count / answered) * 100}%"></span>
+    <bdi class="truncate">{label}</bdi>
+    <span class="figures">{formatCount(count)}</span>
+  </button>
+{/snippet}
 
 <div class="charts">
   {#each questions as question (question.id)}
     {const tally = $derived(summary.value?.questions[question.id])}
-    {const answered = $derived(tally?.options.reduce((sum, count) => sum + count, 0) || 1)}
     {const unsure = $derived<Slice>({ question: question.id, status: 'unsure' })}
     <div class="chart" role="group" aria-label={asWords(question.id)}>
       <h2 class="truncate" dir="auto" title={describeQuestion(question)}>{asWords(question.id)}</h2>
       <div class="bars">
         {#each question.options.keys() as option (option)}
-          {const part = $derived({ question: question.id, option })}
           {const count = $derived(tally?.options[option] ?? 0)}
-          {const label = $derived(optionLabel(question, option))}
-          <button aria-pressed={isPicked(part)} title={label} onclick={() => toggle(part)}>
-            <span class="fill" style:width="{(count / answered) * 100}%"></span>
-            <bdi class="truncate">{label}</bdi>
-            <span class="figures">{formatCount(count)}</span>
-          </button>
+          {@render bar({ question: question.id, option }, optionLabel(question, option), count)}
         {/each}
+        {#if question.type === 'multi'}
+          {const none = $derived<Slice>({ question: question.id, status: 'none' })}
+          {@render bar(none, optionLabel(question, []), tally?.none ?? 0)}
+        {/if}
       </div>
       {#if tally?.unsure}
         <button class="unsure" aria-pressed={isPicked(unsure)} onclick={() => toggle(unsure)}>

@@ -3,11 +3,11 @@
   import type { Sheet, SheetRow, SheetRun } from '../../api/sheets';
   import Dialog from '../../components/Dialog.svelte';
   import Notice from '../../components/Notice.svelte';
-  import { capitalize } from '../../lib/format';
+  import { capitalize, formatCount } from '../../lib/format';
   import { asDecided } from './answer';
   import RowPicture from './RowPicture.svelte';
   import { linkToSheet } from './tabs';
-  import { formatCount, optionLabel } from './words';
+  import { optionLabel } from './words';
 
   interface Props {
     sheet: Sheet;

@@ -4,11 +4,11 @@
   import Bar from '../../components/Bar.svelte';
   import Button from '../../components/Button.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
-  import { formatTimeLeft } from '../../lib/format';
+  import { formatCount, formatTimeLeft } from '../../lib/format';
   import { Speedometer } from '../../lib/speed';
   import { useServer } from '../../state/server.svelte';
   import { attempt } from '../../state/toasts.svelte';
-  import { countRows, formatCount, rowsDone } from './words';
+  import { countRows, rowsDone } from './words';
 
   /** Rows differ in length, so a download's few seconds would make the estimate jump. */
   const PACE_OVER_MS = 30_000;

@@ -4,10 +4,14 @@
   import Button from '../../components/Button.svelte';
   import Dialog from '../../components/Dialog.svelte';
   import Row from '../../components/Row.svelte';
+  import { shortName } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
   import { toast } from '../../state/toasts.svelte';
 
   const server = useServer();
+  const learner = $derived(
+    server.models.find((model) => model.reads_examples && model.details.parent_model),
+  );
   let asking = $state(false);
 
   async function run(): Promise<void> {
@@ -34,9 +38,17 @@
     <ul>
       <li>every sheet, with its answers and labels</li>
       <li>what you typed in the playground, sample texts, and unsaved changes to presets</li>
-      <li>the examples that taught models keep</li>
+      <li>the labelled texts that taught models keep</li>
     </ul>
-    <p class="muted">Your own files, saved presets and models stay.</p>
+    {#if learner}
+      <p>
+        A model such as {shortName(learner.name)} answers from its labelled texts, so this undoes any
+        teaching that it had.
+      </p>
+    {/if}
+    <p class="muted">
+      Your own files and models stay, and so do saved presets with their examples.
+    </p>
   </Dialog>
 {/if}
 

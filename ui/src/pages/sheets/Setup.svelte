@@ -1,5 +1,6 @@
 <!-- A look at the file, and the choice of what to read and what to ask. -->
 <script lang="ts">
+  import ModelNote from '../../answers/ModelNote.svelte';
   import { ApiError } from '../../api/errors';
   import { type ReadOptions, readSheet, runSheet, type Sheet } from '../../api/sheets';
   import Button from '../../components/Button.svelte';
@@ -12,7 +13,9 @@
   import { readersOf } from '../../pictures/models';
   import NeedsModel from '../../pictures/NeedsModel.svelte';
   import { EXAMPLE_QUESTIONS } from '../../pictures/questions';
-  import { presetTitle } from '../../questions/presets';
+  import BuiltInNote from '../../questions/BuiltInNote.svelte';
+  import { CLEAN_LABEL, countExamples, presetTitle } from '../../questions/presets';
+  import { followPreset } from '../../state/preset.svelte';
   import { useServer } from '../../state/server.svelte';
   import { attempt } from '../../state/toasts.svelte';
   import { linkTo } from '..';
@@ -28,7 +31,13 @@
   let { sheet }: { sheet: Sheet } = $props();
   const server = useServer();
   const { run, problem, pictures } = $derived(sheet);
-  let chosen = $state<{ columns?: string[]; preset?: string; model?: string; whole?: boolean }>({});
+  let chosen = $state<{
+    columns?: string[];
+    preset?: string;
+    model?: string;
+    whole?: boolean;
+    clean?: boolean;
+  }>({});
   let rereading = $state(false);
   let failure = $state<ApiError>();
 
@@ -54,6 +63,15 @@
       ?.name,
   );
   const whole = $derived(chosen.whole ?? run?.read_all ?? false);
+  const shown = followPreset(server, () => preset?.name);
+  // The last run's choice holds, unless its preset is another or has changed since.
+  const asBefore = $derived(!preset || (preset.name === run?.preset && !run.outdated));
+  const clean = $derived(chosen.clean ?? (asBefore ? run?.clean : undefined));
+  const hasExamples = $derived(
+    preset
+      ? countExamples(shown.value?.questions) > 0
+      : (run?.questions.some(({ examples }) => examples > 0) ?? false),
+  );
   const note = $derived.by(() => {
     if (columns.length === 0) return 'Tick at least one column.';
     if (run) return 'A change here replaces this model’s answers. Your labels are kept.';
@@ -69,7 +87,7 @@
 
   async function start(): Promise<void> {
     const questions = preset ? undefined : example;
-    const options = { model, preset: preset?.name, questions, columns, read_all: whole };
+    const options = { model, preset: preset?.name, questions, columns, read_all: whole, clean };
     try {
       await runSheet(server.api, sheet.id, options);
       location.assign(linkToSheet(sheet.id));
@@ -124,6 +142,7 @@
           options={presets}
           bind:value={() => preset?.name ?? AS_BEFORE, (name) => (chosen.preset = name)}
         />
+        {#snippet below()}<BuiltInNote preset={shown.value} />{/snippet}
       </Row>
       {#if model || !pictures}
         <Row title="Model" text={model ? undefined : 'You have no model yet.'}>
@@ -137,6 +156,15 @@
           {:else}
             <a href={linkTo('models')}>Get a model</a>
           {/if}
+          {#snippet below()}
+            {#if model && !pictures}
+              <ModelNote
+                {model}
+                examples={hasExamples}
+                onchoose={(name) => (chosen.model = name)}
+              />
+            {/if}
+          {/snippet}
         </Row>
       {/if}
       {#if !pictures}
@@ -148,6 +176,16 @@
             label="Read long texts whole"
             checked={whole}
             onchange={(on) => (chosen.whole = on)}
+          />
+        </Row>
+        <Row
+          title={CLEAN_LABEL}
+          text="For emails: the model reads only the newest message, as you would see it."
+        >
+          <Switch
+            label={CLEAN_LABEL}
+            checked={clean ?? shown.value?.clean ?? false}
+            onchange={(on) => (chosen.clean = on)}
           />
         </Row>
       {/if}

@@ -3,10 +3,11 @@
   import { SURE_FROM } from '../../answers/describe';
   import type { Sheet, SheetRow } from '../../api/sheets';
   import Badge from '../../components/Badge.svelte';
-  import { formatChance } from '../../lib/format';
+  import { formatChance, formatCount } from '../../lib/format';
+  import { asLabel, isSameLabel } from './answer';
   import type { Column } from './columns';
   import RowPicture from './RowPicture.svelte';
-  import { formatCount, optionLabel } from './words';
+  import { optionLabel } from './words';
 
   /** More than fits in any column. Laying out a whole email would slow the scroll. */
   const LETTERS = 240;
@@ -44,12 +45,12 @@
           {const label = $derived(row.labels[column.question.id])}
           {#if column.shows === 'answer'}
             {#if answer}
-              <bdi class="truncate">{optionLabel(column.question, answer.option)}</bdi>
+              <bdi class="truncate">{optionLabel(column.question, asLabel(answer))}</bdi>
             {/if}
             {#if label !== undefined}
               {const said = $derived(`Your label: ${optionLabel(column.question, label)}`)}
               <span
-                class={['label', { differs: label !== answer?.option }]}
+                class={['label', { differs: !isSameLabel(label, answer && asLabel(answer)) }]}
                 role="img"
                 aria-label={said}
                 title={said}

@@ -1,5 +1,15 @@
-import type { SheetAnswer, SheetQuestion } from '../../api/sheets';
+import type { SheetAnswer, SheetLabel, SheetQuestion } from '../../api/sheets';
 import type { Answer } from '../../api/types';
+
+/** The answer as a label would give it. */
+export function asLabel({ option, choices }: SheetAnswer): SheetLabel {
+  return choices ?? option;
+}
+
+/** A multi's options are always in order. */
+export function isSameLabel(one?: SheetLabel, other?: SheetLabel): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
+}
 
 /** A row's answer in the shape that `/api/decide` gives, which is what `AnswerCard` draws. */
 export function asDecided(question: SheetQuestion, answer: SheetAnswer): Answer {
@@ -13,5 +23,9 @@ export function asDecided(question: SheetQuestion, answer: SheetAnswer): Answer 
     return { type, score, confidence, probabilities: byLevel(chances), legend: byLevel(options) };
   }
   const probabilities = Object.fromEntries(options.map((name, at) => [name, chances[at] ?? 0]));
+  if (type === 'multi') {
+    const choices = (answer.choices ?? []).map((at) => options[at] ?? '');
+    return { type, choices, confidence, probabilities };
+  }
   return { type: 'choice', choice: options[option] ?? '', confidence, probabilities };
 }

@@ -3,6 +3,7 @@ import { asWords } from '../../lib/format';
 
 /** A wide sheet's other columns are in a row's detail, where they slow no scroll. */
 const MOST_OTHERS = 24;
+const WIDTHS: Record<string, string> = { noul: '7.5rem', multi: '13rem' };
 
 export type Column = { title: string; sort: string; width: string } & (
   { shows: 'cell'; cell: number } | { shows: 'answer' | 'confidence'; question: SheetQuestion }
@@ -16,7 +17,7 @@ export function tableColumns(names: string[], run: SheetRun): Column[] {
   });
   const answers = run.questions.flatMap((question): Column[] => {
     const [id, title] = [question.id, asWords(question.id)];
-    const width = question.type === 'noul' ? '7.5rem' : '9.5rem';
+    const width = WIDTHS[question.type] ?? '9.5rem';
     return [
       { shows: 'answer', question, title, sort: `answer:${id}`, width },
       { shows: 'confidence', question, title: 'Sure', sort: `confidence:${id}`, width: '4.25rem' },

@@ -1,18 +1,14 @@
 // A sheet's figures and answers as a person would say them.
-import type { ExportFormat, Sheet, SheetQuestion } from '../../api/sheets';
-import { asWords } from '../../lib/format';
-
-const NUMBER = new Intl.NumberFormat('en');
-
-export function formatCount(count: number): string {
-  return NUMBER.format(count);
-}
+import type { ExportFormat, Sheet, SheetLabel, SheetQuestion } from '../../api/sheets';
+import { listAnswers } from '../../answers/describe';
+import { asWords, countOf } from '../../lib/format';
 
 export function countRows(count: number): string {
-  return `${formatCount(count)} ${count === 1 ? 'row' : 'rows'}`;
+  return countOf(count, 'row');
 }
 
-export function optionLabel(question: SheetQuestion, option: number): string {
+export function optionLabel(question: SheetQuestion, option: SheetLabel): string {
+  if (Array.isArray(option)) return listAnswers(option.map((each) => optionLabel(question, each)));
   return asWords(question.options[option] ?? '').replace(/\.$/, '');
 }
 

@@ -1,9 +1,8 @@
 <!-- How sure the model said it was, against how often it was right. The table says the same. -->
 <script lang="ts">
   import Section from '../../components/Section.svelte';
-  import { formatCount } from '../sheets/words';
+  import { formatCount, formatShare } from '../../lib/format';
   import type { CheckReport } from './api';
-  import { formatShare } from './words';
 
   const [LEFT, TOP, WIDTH, HEIGHT] = [58, 12, 230, 170];
   const TICKS = [0, 0.25, 0.5, 0.75, 1];
@@ -11,6 +10,8 @@
   let { report }: { report: CheckReport } = $props();
   const x = (share: number): number => LEFT + share * WIDTH;
   const y = (share: number): number => TOP + (1 - share) * HEIGHT;
+  // A multi gives an answer for each option of a row.
+  const total = $derived(report.rows * (report.by_option?.length ?? 1));
   const gap = $derived(Math.round(report.calibration_error * 100));
   const summary = $derived(
     `The chance that it gives its answer is off by ${gap} in 100, on average.`,
@@ -29,14 +30,16 @@
       <text transform="translate(11 {y(0.5)}) rotate(-90)">Right</text>
       <line class="ideal" x1={x(0)} y1={y(0)} x2={x(1)} y2={y(1)} />
       {#each report.calibration as bin (bin.from)}
-        {const r = $derived(2 + 9 * Math.sqrt(bin.rows / report.rows))}
+        {const r = $derived(2 + 9 * Math.sqrt(bin.rows / total))}
         <circle cx={x(bin.mean_probability)} cy={y(bin.accuracy)} {r} />
       {/each}
     </svg>
     <table class="figures">
       <thead>
         <tr>
-          <th scope="col">Chance it gave</th><th scope="col">Rows</th><th scope="col">Right</th>
+          <th scope="col">Chance it gave</th><th scope="col">
+            {report.by_option ? 'Answers' : 'Rows'}
+          </th><th scope="col">Right</th>
         </tr>
       </thead>
       <tbody>

@@ -10,6 +10,7 @@
   import { useServer } from '../../state/server.svelte';
   import { linkToSheet } from '../sheets/tabs';
   import { checkSheet, type Taken } from './api';
+  import ByOption from './ByOption.svelte';
   import Calibration from './Calibration.svelte';
   import { chosen } from './chosen.svelte';
   import ColumnsDialog from './ColumnsDialog.svelte';
@@ -97,7 +98,10 @@
       <Verdict {sheet} {...current} onreview={review} />
       <Scores {sheet} {question} {scores} />
       {#if report.mistakes.length > 0}<Mistakes {sheet} {question} {report} />{/if}
-      <Confusion {question} {report} />
+      {#if report.by_option}<ByOption {question} {report} />{:else}<Confusion
+          {question}
+          {report}
+        />{/if}
       <Calibration {report} />
     {:else if check.value}
       <p class="muted" role="status">No labelled row has been answered yet.</p>

@@ -51,6 +51,9 @@
 >
   <p class="muted">
     Case and spacing do not matter, and empty cells are passed over.
+    {#if run.questions.some(({ type }) => type === 'multi')}
+      Where several answers apply, a cell lists them with commas between, or says “none”.
+    {/if}
     {#if replaces}A cell replaces the label that its row has now.{/if}
   </p>
   {#each picks as pick (pick.question.id)}

@@ -1,7 +1,8 @@
 <script lang="ts">
   import type { SheetQuestion } from '../../api/sheets';
   import Section from '../../components/Section.svelte';
-  import { formatCount, optionLabel } from '../sheets/words';
+  import { formatCount } from '../../lib/format';
+  import { optionLabel } from '../sheets/words';
   import type { CheckReport } from './api';
 
   let { question, report }: { question: SheetQuestion; report: CheckReport } = $props();

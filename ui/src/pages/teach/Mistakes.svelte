@@ -2,9 +2,9 @@
   import type { Sheet, SheetQuestion } from '../../api/sheets';
   import Button from '../../components/Button.svelte';
   import Section from '../../components/Section.svelte';
-  import { formatChance } from '../../lib/format';
+  import { formatChance, formatCount } from '../../lib/format';
   import RowPicture from '../sheets/RowPicture.svelte';
-  import { formatCount, optionLabel } from '../sheets/words';
+  import { optionLabel } from '../sheets/words';
   import type { CheckReport } from './api';
 
   const FIRST_SHOWN = 3;

@@ -2,10 +2,11 @@
 <script lang="ts">
   import { exportSheet, type Sheet } from '../../api/sheets';
   import Button from '../../components/Button.svelte';
+  import { formatCount } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
   import { attempt, toast } from '../../state/toasts.svelte';
   import { linkToSheet } from '../sheets/tabs';
-  import { countRows, exportName, formatCount } from '../sheets/words';
+  import { countRows, exportName } from '../sheets/words';
   import { chosen } from './chosen.svelte';
   import QuestionPicker from './QuestionPicker.svelte';
   import Reviewing from './Reviewing.svelte';
@@ -16,6 +17,8 @@
   const server = useServer();
   const questions = $derived(sheet.run?.questions ?? []);
   const question = $derived(questions.find(({ id }) => id === chosen.question) ?? questions[0]);
+
+  const toTeach = $derived(server.readsExamples(sheet.run?.model ?? '') ? 'even one' : '50 to 100');
 
   async function exportLabels(): Promise<void> {
     const { id, format } = sheet;
@@ -37,11 +40,8 @@
             {formatCount(sheet.labelled[question.id] ?? 0)} of {countRows(sheet.rows)} labelled.
           </strong>
           About 30 are enough to
-          <a href={linkToSheet(sheet.id, 'check')}>check</a>{#if !sheet.pictures}, and 50 to 100 to <a
-              href={linkToSheet(sheet.id, 'teach')}
-            >
-              teach
-            </a>{/if}.
+          <a href={linkToSheet(sheet.id, 'check')}>check</a>{#if !sheet.pictures}, and {toTeach} to
+            <a href={linkToSheet(sheet.id, 'teach')}> teach </a>{/if}.
         </p>
         <Button
           variant="ghost"

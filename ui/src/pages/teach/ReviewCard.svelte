@@ -1,10 +1,12 @@
 <!-- One row, and a button for each answer. -->
 <script lang="ts">
+  import Square from '@lucide/svelte/icons/square';
+  import SquareCheck from '@lucide/svelte/icons/square-check';
   import type { Sheet, SheetQuestion } from '../../api/sheets';
   import Badge from '../../components/Badge.svelte';
-  import { formatChance } from '../../lib/format';
+  import { formatChance, formatCount } from '../../lib/format';
   import RowPicture from '../sheets/RowPicture.svelte';
-  import { formatCount, optionLabel } from '../sheets/words';
+  import { optionLabel } from '../sheets/words';
   import type { ReviewRow } from './api';
   import Key from './Key.svelte';
   import { optionKeys } from './keys';
@@ -13,11 +15,14 @@
     sheet: Sheet;
     question: SheetQuestion;
     row: ReviewRow;
+    /** Gavel's answer, or the options of a multi that are ticked. */
+    picked: number[];
     onpick: (option: number) => void;
   }
 
-  let { sheet, question, row, onpick }: Props = $props();
+  let { sheet, question, row, picked, onpick }: Props = $props();
   const answer = $derived(row.answers[question.id]);
+  const several = $derived(question.type === 'multi');
   const columns = $derived(sheet.run?.columns ?? []);
   const keys = $derived(optionKeys(question));
 </script>
@@ -44,14 +49,25 @@
 </div>
 
 <h2 dir="auto">{question.instructions.replaceAll('`', '')}</h2>
+{#if several}<p class="about muted">Tick all that apply, if any, and then press Enter.</p>{/if}
 <div class="options" role="group" aria-label="The right answer">
   {#each question.options.keys() as option (option)}
     {const key = $derived(keys[option])}
-    {const said = $derived(option === answer?.option)}
-    <button type="button" class={{ said }} aria-keyshortcuts={key} onclick={() => onpick(option)}>
+    {const said = $derived(picked.includes(option))}
+    <button
+      type="button"
+      class={{ said }}
+      aria-pressed={several ? said : undefined}
+      aria-keyshortcuts={key}
+      onclick={() => onpick(option)}
+    >
       {#if key}<Key name={key} />{/if}
+      {#if several}
+        {const Box = $derived(said ? SquareCheck : Square)}
+        <Box size={15} color="var(--{said ? 'accent-text' : 'bar-muted'})" aria-hidden="true" />
+      {/if}
       <bdi>{optionLabel(question, option)}</bdi>
-      {#if said}<Badge tone="accent">Gavel’s answer</Badge>{/if}
+      {#if said && !several}<Badge tone="accent">Gavel’s answer</Badge>{/if}
       <span class="chance muted figures">{formatChance(answer?.probabilities[option] ?? 0)}</span>
     </button>
   {/each}

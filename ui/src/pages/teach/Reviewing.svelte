@@ -6,9 +6,11 @@
   import Button from '../../components/Button.svelte';
   import EmptyState from '../../components/EmptyState.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import { formatCount } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
+  import { asLabel, isSameLabel } from '../sheets/answer';
   import { linkToSheet } from '../sheets/tabs';
-  import { countRows, formatCount, optionLabel } from '../sheets/words';
+  import { countRows, optionLabel } from '../sheets/words';
   import { labelRow, rowsToReview } from './api';
   import Key from './Key.svelte';
   import { meaningOf } from './keys';
@@ -28,6 +30,10 @@
       labelRow(server.api, sheetId, { row: index, question: questionId, option, random }),
   });
   let root: HTMLElement | undefined = $state();
+  const answer = $derived(queue.current?.answers[questionId]);
+  const said = $derived(answer && asLabel(answer));
+  /** What Enter saves. A multi's starts as Gavel's answer, and follows the ticks. */
+  let label = $derived(answer && asLabel(answer));
   const answered = $derived(sheet.run?.answered);
   const ending = $derived.by(() => {
     if (queue.skipped > 0) return `You skipped ${countRows(queue.skipped)}.`;
@@ -56,8 +62,10 @@
     root?.focus({ preventScroll: true });
     if (meaning === 'undo') void queue.undo();
     else if (meaning === 'skip') void queue.answer();
-    else if (meaning === 'confirm') void queue.answer(queue.current?.answers[questionId]?.option);
-    else void queue.answer(meaning);
+    else if (meaning === 'confirm') void queue.answer(label);
+    else if (!Array.isArray(label)) void queue.answer(meaning);
+    else if (label.includes(meaning)) label = label.filter((option) => option !== meaning);
+    else label = [...label, meaning].sort((a, b) => a - b);
   }
 
   function onkeydown(event: KeyboardEvent): void {
@@ -74,7 +82,13 @@
 <section aria-label="Row to label" tabindex="-1" bind:this={root}>
   <div class="row" aria-live="polite">
     {#if queue.current}
-      <ReviewCard {sheet} {question} row={queue.current} onpick={act} />
+      <ReviewCard
+        {sheet}
+        {question}
+        row={queue.current}
+        picked={[label ?? []].flat()}
+        onpick={act}
+      />
     {:else if queue.error}
       <ErrorNotice
         title="Gavel could not get the rows"
@@ -104,7 +118,7 @@
       Skip<Key name="s" />
     </Button>
     <Button variant="primary" disabled={!queue.current} onclick={() => act('confirm')}>
-      Gavel is right<Key name="Enter" />
+      {isSameLabel(label, said) ? 'Gavel is right' : 'Save these'}<Key name="Enter" />
     </Button>
   </Toolbar>
 </section>

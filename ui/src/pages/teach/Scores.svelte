@@ -3,13 +3,12 @@
   import { runSheet, type Sheet, type SheetQuestion } from '../../api/sheets';
   import Menu from '../../components/Menu.svelte';
   import Section from '../../components/Section.svelte';
-  import { shortName } from '../../lib/format';
+  import { formatShare, shortName } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
   import { attempt } from '../../state/toasts.svelte';
   import { countRows, optionLabel } from '../sheets/words';
   import type { Score } from './api';
   import ShareBar from './ShareBar.svelte';
-  import { formatShare } from './words';
 
   interface Props {
     sheet: Sheet;
@@ -31,6 +30,7 @@
 
   function describe({ report }: Score): string {
     if (report.taught) return 'taught on these rows';
+    if (report.among_examples > 0) return `${countRows(report.among_examples)} among its examples`;
     const range = `likely ${report.interval.map(formatShare).join(' to ')}`;
     return report.rows === latest?.rows ? range : `${range}, on ${countRows(report.rows)}`;
   }

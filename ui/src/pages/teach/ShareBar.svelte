@@ -1,7 +1,7 @@
 <!-- A named share, as a bar and a figure. Several in a column line up. -->
 <script lang="ts">
   import Bar from '../../components/Bar.svelte';
-  import { formatShare } from './words';
+  import { formatShare } from '../../lib/format';
 
   interface Props {
     name: string;

@@ -12,6 +12,7 @@
   import { attempt } from '../../state/toasts.svelte';
   import { linkToSheet, type Tab } from '../sheets/tabs';
   import { lastTeaching } from './api';
+  import IntoPreset from './IntoPreset.svelte';
   import TeachForm from './TeachForm.svelte';
   import TeachReport from './TeachReport.svelte';
   import Toolbar from './Toolbar.svelte';
@@ -40,11 +41,9 @@
   {/if}
   {#if sheet.run && hasLabels(sheet)}
     {#if sheet.run.outdated}
-      <Notice tone="warning" title="The questions were reworded after these rows were answered">
-        <p>Teaching holds for one wording. Your labels are kept: answer again, and then teach.</p>
-        {#snippet action()}<Button onclick={answerAgain}>
-            Answer with the new wording
-          </Button>{/snippet}
+      <Notice tone="warning" title="The preset has changed since these rows were answered">
+        <p>Your labels are kept. Answer again to see the change, and before you teach.</p>
+        {#snippet action()}<Button onclick={answerAgain}>Answer again</Button>{/snippet}
       </Notice>
     {:else if reworded.length > 0}
       <Notice
@@ -60,7 +59,9 @@
   {:else}
     <EmptyState
       title="Teach Gavel with your own answers"
-      text="Label some rows first. With 50 to 100, Gavel can often learn what you mean, in seconds and on this computer."
+      text="Label some rows first. {server.readsExamples(sheet.run?.model ?? '')
+        ? 'From the very first, Gavel learns'
+        : 'With 50 to 100, Gavel can often learn'} what you mean, in seconds and on this computer."
     >
       {#snippet icon()}<GraduationCap size={20} aria-hidden="true" />{/snippet}
       <Toolbar>
@@ -70,6 +71,7 @@
     </EmptyState>
   {/if}
   {#if teaching}<TeachReport {sheet} {teaching} />{/if}
+  {#if sheet.run && hasLabels(sheet)}<IntoPreset {sheet} run={sheet.run} />{/if}
 </div>
 
 <style>

@@ -14,19 +14,20 @@
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import Section from '../../components/Section.svelte';
   import TextField from '../../components/TextField.svelte';
-  import { asWords, shortName } from '../../lib/format';
+  import { asWords, formatCount, shortName } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
   import { attempt } from '../../state/toasts.svelte';
   import { sameModel } from '../models/names';
-  import { countRows, formatCount } from '../sheets/words';
+  import { countRows } from '../sheets/words';
   import { startTeaching, type Teaching } from './api';
-  import { suggestName } from './words';
+  import { FEWEST_TO_FIT, suggestName } from './words';
 
   let { sheet, run, teaching }: { sheet: Sheet; run: SheetRun; teaching?: Teaching } = $props();
   const server = useServer();
   let typed = $state<string>();
   let refusal = $state<ApiError>();
 
+  const keepsAll = $derived(server.readsExamples(run.model));
   const models = $derived(server.models.map((model) => shortName(model.name)));
   const name = $derived(
     typed ?? (teaching ? shortName(teaching.model) : suggestName(run.preset ?? 'my', models)),
@@ -53,7 +54,7 @@
     if (sheet.state !== 'done') return 'Only the rows that are answered so far will be used.';
     const replaces = models.some((model) => sameModel(model, name));
     return replaces
-      ? 'You have a model of this name. It is replaced if teaching helps.'
+      ? `You have a model of this name. It is replaced${keepsAll ? '' : ' if teaching helps'}.`
       : undefined;
   });
 
@@ -72,7 +73,9 @@
 
 <Section
   title="Teach {shortName(run.model)}"
-  text="Gavel learns from your labels for {labels.join(', ')}, and keeps only what helps."
+  text="Gavel makes a new model from your labels for {labels.join(', ')}. {keepsAll
+    ? 'Every label counts, even a single one.'
+    : `It needs ${FEWEST_TO_FIT} for a question, and keeps only what helps.`}"
 >
   <form onsubmit={submit}>
     <TextField

@@ -14,6 +14,7 @@
   import ShareBar from './ShareBar.svelte';
   import { saveTaught } from './taughtFile';
   import Toolbar from './Toolbar.svelte';
+  import { FEWEST_TO_FIT } from './words';
 
   let { sheet, teaching }: { sheet: Sheet; teaching: Teaching } = $props();
   const server = useServer();
@@ -49,7 +50,7 @@
         </Badge>{/snippet}
       {#snippet below()}
         <p>{sentence}</p>
-        {#if kept}
+        {#if kept && estimate.rows >= FEWEST_TO_FIT}
           <ShareBar
             name="Right before teaching"
             share={before.accuracy}
@@ -71,7 +72,9 @@
         Use it for this sheet
       </Button>
       <Button onclick={tryOut}>Try it in the playground</Button>
-      <Button onclick={() => saveTaught(server.api, model)}>Export to a file…</Button>
+      <Button onclick={() => saveTaught(server, model)}>
+        {server.readsExamples(model) ? 'Export, with your labelled texts…' : 'Export to a file…'}
+      </Button>
     {:else}
       <Button onclick={() => location.assign(linkToSheet(sheet.id, 'review'))}>
         Label more rows

@@ -29,6 +29,13 @@
         It was taught on these rows. Teach has the fair figures, from rows that it had not seen.
       </p>
     </Notice>
+  {:else if report.among_examples > 0}
+    <Notice tone="warning" title="These figures flatter {shortName(model)}">
+      <p>
+        The preset’s examples gave it the answer to {countRows(report.among_examples)} of these. Check
+        it on other rows.
+      </p>
+    </Notice>
   {/if}
   {#if report.biased && report.rows < sheet.rows}
     <Notice tone="warning" title="These rows are not a fair sample">
@@ -40,7 +47,7 @@
   {/if}
   <Toolbar>
     <p class="muted">
-      {#if !report.taught}<Badge {tone}>{words}</Badge>{/if}
+      {#if !report.taught && report.among_examples === 0}<Badge {tone}>{words}</Badge>{/if}
       {shortName(model)}, on {countRows(report.rows)} with a label
     </p>
     {#if report.verdict === 'too_few_rows' && report.rows < sheet.rows}

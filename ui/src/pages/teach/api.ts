@@ -33,6 +33,15 @@ export function labelFromColumn(
   return unwrap(api.http.POST('/api/sheets/{id}/labels/column', { ...at(id), body }));
 }
 
+/** With a name, they go into a copy of the preset, which the sheet then uses. */
+export function labelsToExamples(
+  api: Api,
+  id: string,
+  name?: string,
+): Promise<Schemas['SheetExamples']> {
+  return unwrap(api.http.POST('/api/sheets/{id}/examples', { ...at(id), body: { name } }));
+}
+
 export async function rowsToReview(
   api: Api,
   id: string,

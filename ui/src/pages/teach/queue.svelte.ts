@@ -1,4 +1,5 @@
 import { ApiError } from '../../api/errors';
+import type { SheetLabel } from '../../api/sheets';
 import { attempt } from '../../state/toasts.svelte';
 import type { ReviewRow } from './api';
 
@@ -8,13 +9,13 @@ export interface Source {
   /** The unlabelled rows most worth labelling. */
   fetch(limit: number): Promise<ReviewRow[]>;
   /** Null takes the label away. */
-  save(row: ReviewRow, option: number | null): Promise<void>;
+  save(row: ReviewRow, option: SheetLabel | null): Promise<void>;
 }
 
 /** Without an option, the row was skipped. */
 interface Step {
   row: ReviewRow;
-  option?: number;
+  option?: SheetLabel;
 }
 
 /** One question's rows to review. The next row shows at once, and requests follow in order. */
@@ -44,7 +45,7 @@ export class ReviewQueue {
   }
 
   /** Without an option, it skips the row. */
-  answer(option?: number): Promise<void> {
+  answer(option?: SheetLabel): Promise<void> {
     const [row, ...rest] = this.#rows;
     if (!row) return this.#requests;
     const step = { row, option };
@@ -87,7 +88,7 @@ export class ReviewQueue {
     return this.#requests;
   }
 
-  #save(row: ReviewRow, option: number | null, onfailure: () => void): void {
+  #save(row: ReviewRow, option: SheetLabel | null, onfailure: () => void): void {
     this.#requests = this.#requests.then(async () => {
       const saved = await attempt('That was not saved', () => this.source.save(row, option));
       if (!saved) onfailure();

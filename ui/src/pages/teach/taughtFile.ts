@@ -1,9 +1,11 @@
-import type { Api } from '../../api/client';
+import type { ServerState } from '../../state/server.svelte';
 import { attempt, toast } from '../../state/toasts.svelte';
 import { exportTaught } from './api';
 
-export function saveTaught(api: Api, model: string): Promise<boolean> {
+export function saveTaught(server: ServerState, model: string): Promise<boolean> {
   return attempt('Could not export', async () => {
-    if (await exportTaught(api, model)) toast('Exported, without any of your texts');
+    if (!(await exportTaught(server.api, model))) return;
+    const texts = server.readsExamples(model) ? 'with your labelled' : 'without any of your';
+    toast(`Exported, ${texts} texts`);
   });
 }

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { formatShare } from '../../lib/format';
 import type { ReviewRow } from './api';
 import { meaningOf, optionKeys } from './keys';
 import { ReviewQueue } from './queue.svelte';
-import { formatShare, suggestLabelColumn, suggestName } from './words';
+import { suggestLabelColumn, suggestName } from './words';
 
 test('a share is never rounded to none or to all', () => {
   expect([0, 0.001, 0.714, 0.999, 1].map(formatShare)).toEqual(['0%', '1%', '71%', '99%', '100%']);

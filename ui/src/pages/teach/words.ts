@@ -2,13 +2,10 @@
 import type { Sheet } from '../../api/sheets';
 import { nameForFolder } from '../models/names';
 
-const LABEL_WORDS = ['label', 'labels', 'correct', 'expected', 'true', 'actual'];
+/** A model that reads no examples needs as many labels, and any estimate from fewer is noise. */
+export const FEWEST_TO_FIT = 10;
 
-/** Whole percents. Only none is 0%, and only all is 100%. */
-export function formatShare(share: number): string {
-  const percent = Math.round(share * 100);
-  return `${share > 0 && share < 1 ? Math.min(99, Math.max(1, percent)) : percent}%`;
-}
+const LABEL_WORDS = ['label', 'labels', 'correct', 'expected', 'true', 'actual'];
 
 export function hasLabels(sheet: Sheet): boolean {
   return Object.values(sheet.labelled).some((count) => count > 0);
