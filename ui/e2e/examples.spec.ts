@@ -82,7 +82,7 @@ test('one click corrects a built-in, in a copy, and Undo takes the copy away', a
   open,
   review,
 }) => {
-  const state = '<html><body><p>Where is <b>my parcel</b>?</p></body></html>';
+  const state = 'Where is my parcel?';
   const preset = page.getByRole('combobox', { name: 'Questions' });
   const urgent = page.getByRole('article', { name: 'Is urgent' });
   const corrections = async () => {
@@ -91,10 +91,10 @@ test('one click corrects a built-in, in a copy, and Undo takes the copy away', a
   };
   const undo = () => button(page, 'Undo').last().click();
   await open('playground');
-  await box(page, 'Text to decide on').fill(state);
+  await box(page, 'Text to decide on').fill('<p>Where is <b>my parcel</b>?</p>');
   await cleanSwitch(page).click();
   await button(page, 'Show what is left').click();
-  await expect(page.getByRole('dialog').getByLabel('Text')).toHaveText('Where is my parcel?');
+  await expect(page.getByRole('dialog').getByLabel('Text')).toHaveText(state);
   await button(page, 'Close').click();
 
   await button(urgent, /^Yes/).click();

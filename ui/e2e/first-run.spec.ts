@@ -128,12 +128,11 @@ test('offline, it offers what is on disk and a folder', async ({
 
   await pick.getByRole('button', { name: 'Import a folder' }).click();
   const dialog = page.getByRole('dialog');
-  await expect(dialog.getByLabel('Name')).toHaveValue('gavel:base');
   await dialog.getByLabel('Folder', { exact: true }).fill(join(gavel.folder, 'nowhere'));
   await page.keyboard.press('Enter');
   await expect(dialog.getByRole('alert')).toContainText('nowhere');
   await review('first-run-import');
   await dialog.getByLabel('Folder', { exact: true }).fill(`"${checkpoint('nli-deberta')}"`);
   await page.keyboard.press('Enter');
-  await expect(page.getByText('Answered by gavel:base')).toBeVisible();
+  await expect(page.getByText('Answered by nli-deberta')).toBeVisible();
 });

@@ -20,6 +20,7 @@
   const unread = $derived(examples && !server.readsExamples(model));
   const offer = $derived(unread ? server.catalog.find((it) => it.reads_examples) : undefined);
   const job = $derived(offer && server.latestJob(offer.name));
+  const said = $derived(notice || `${shortName(model)} does not learn from examples.`);
   let getting = $state(false);
 
   $effect(() => {
@@ -36,7 +37,7 @@
 {#if notice || unread}
   <div class="note" role="note">
     <p class="muted">
-      {notice ? capitalize(notice) : `${shortName(model)} does not learn from examples.`}
+      {said.startsWith(shortName(model)) ? said : capitalize(said)}
       {#if job?.error && !offer?.installed}{capitalize(job.error.error)}{/if}
     </p>
     {#if job?.state === 'running'}

@@ -150,6 +150,9 @@
   .kinds :global([role='radiogroup']) {
     flex-wrap: wrap;
   }
+  .kinds :global(label) {
+    padding-inline: var(--space-2);
+  }
   .outcomes {
     display: grid;
     grid-template-columns: auto minmax(0, 1fr);

@@ -104,6 +104,11 @@ test('a correction replaces the example of the same text, and is undone after a 
   replaced.undo(saved);
   added.undo(saved);
   expect(toWire([saved])).toBe(TEAM);
+  const plain = one({ type: 'noul' });
+  const { undo } = correct(plain, { state: '"x"', option: 'true', answer: { type: 'noul' } });
+  const [later] = fromWire(toWire([plain]));
+  undo(later);
+  expect(sent(later)).toEqual({ type: 'noul' });
   expect(() => click('"x"', 'gone')).toThrow('has changed');
 });
 

@@ -113,7 +113,8 @@ export function writeExamples(packed: string, answers: Answers): Written {
     else if (source === undefined) entries.push(`{"state":${state},"answer":${answer}}`);
     else entries.push(objectOf(new Map(members(source)).set('state', state).set('answer', answer)));
   }
-  return (entry.written = { answers: signature, json: `[${entries}]`, stranded });
+  entry.written = { answers: signature, json: `[${entries}]`, stranded };
+  return entry.written;
 }
 
 /** The JSON of each right option. Undefined if its answer is not one that can be given. */

@@ -17,6 +17,8 @@ import { compact, invalid, items, members, objectOf, stringIn } from './json';
 import { idFrom, newKey, unused } from './names';
 
 export const MAX_QUESTIONS = 256;
+/** Keeps the examples' place among the fields of a question's `source`. */
+const HELD_APART = '"…"';
 
 /** `most` is how many options or levels the server takes. */
 export const KINDS = {
@@ -195,8 +197,7 @@ function readQuestion(id: string, json: string): FormQuestion {
   const question = readAsked(id, parts);
   const answers = answersOf(question);
   const examples = readExamples(parts.get('examples'), answers);
-  // The empty list keeps their place among the fields.
-  if (examples) parts.set('examples', '[]');
+  if (examples) parts.set('examples', HELD_APART);
   const otherwise =
     question.type === 'choice' ? keyFinder(answers)(parts.get('otherwise')) : undefined;
   return { ...question, otherwise, examples, source: objectOf(parts) };
@@ -256,6 +257,7 @@ function writeQuestion(question: FormQuestion): string {
   const fallback = type === 'choice' ? answers.spellings.get(otherwise) : undefined;
   if (fallback || parts.get('otherwise') !== 'null') parts.set('otherwise', fallback);
   if (examples) parts.set('examples', writeExamples(examples, answers).json);
+  else if (parts.get('examples') === HELD_APART) parts.delete('examples');
   return objectOf(parts);
 }
 

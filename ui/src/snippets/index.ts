@@ -121,7 +121,7 @@ export const cli: Snippet = (target, request) => {
       ? `--preset=${shellWord(ask.preset)}`
       : `--questions ${isLong ? '@/dev/fd/3' : shellWord(questions)}`,
     ...(readAll ? ['--read-all'] : []),
-    ...(clean ? ['--clean'] : []),
+    ...(clean === undefined ? [] : [clean ? '--clean' : '--clean=false']),
     ...pictureFiles(request).map((name) => `--image=${shellWord(name)}`),
     isPlain ? `-- ${shellWord(state)}` : `--state-json ${shellInput(stateJson)}`,
   ]);

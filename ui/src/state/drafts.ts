@@ -6,7 +6,8 @@ import { attempt } from './toasts.svelte';
  * else it lasts as long as the page. A draft may come from another version, so readers check it.
  */
 export class Drafts {
-  #values = new Map<string, unknown>();
+  /** As JSON, which is made once for each change: a draft may hold thousands of examples. */
+  #values = new Map<string, string>();
   readonly #unsent = new Set<string>();
   #persistent = false;
   #sending = false;
@@ -16,12 +17,13 @@ export class Drafts {
   async load(): Promise<void> {
     if (this.#persistent) return;
     const { drafts } = await unwrap(this.api.http.GET('/api/drafts'));
-    this.#values = new Map(Object.entries(drafts));
+    this.#values = new Map(Object.entries(drafts).map(([name, it]) => [name, JSON.stringify(it)]));
     this.#persistent = true;
   }
 
   get(name: string): unknown {
-    return this.#values.get(name);
+    const text = this.#values.get(name);
+    return text && JSON.parse(text);
   }
 
   names(): string[] {
@@ -31,9 +33,9 @@ export class Drafts {
   /** `name` is lower-case letters, digits, `_` and `-`. `undefined` discards the draft. */
   set(name: string, value: unknown): void {
     const text = JSON.stringify(value) as string | undefined;
-    if (text === JSON.stringify(this.#values.get(name))) return;
+    if (text === this.#values.get(name)) return;
     if (text === undefined) this.#values.delete(name);
-    else this.#values.set(name, JSON.parse(text));
+    else this.#values.set(name, text);
     if (!this.#persistent) return;
     this.#unsent.add(name);
     void this.#send();
@@ -51,8 +53,9 @@ export class Drafts {
     this.#sending = true;
     for (const name of this.#unsent) {
       this.#unsent.delete(name);
-      const body = { name, draft: this.#values.get(name) };
-      const save = (): Promise<unknown> => unwrap(this.api.http.POST('/api/drafts', { body }));
+      const json = `{"name":${JSON.stringify(name)},"draft":${this.#values.get(name) ?? 'null'}}`;
+      const request = { body: { name }, bodySerializer: () => json };
+      const save = (): Promise<unknown> => unwrap(this.api.http.POST('/api/drafts', request));
       await attempt('Your draft was not kept', save);
     }
     this.#sending = false;

@@ -19,13 +19,15 @@
     prominent: boolean;
     /** Another program on this computer has its weights. */
     onDisk: boolean;
-    onimport: (name: string) => void;
+    onimport: (name?: string) => void;
   }
 
   let { entry, transfers, prominent, onDisk, onimport }: Props = $props();
 
   const server = useServer();
   const name = $derived(shortName(entry.name));
+  /** A folder holds one checkpoint, which is not the recipe that a `gavel:` name promises. */
+  const importName = $derived(entry.reads_examples ? undefined : name);
   const running = $derived(transfers.running(name));
   const failed = $derived(entry.installed ? undefined : transfers.failed(name));
   const part = $derived(entry.installed ? undefined : transfers.part(name));
@@ -53,7 +55,7 @@
   {#if running}
     {#key running.id}<JobProgress job={running} />{/key}
   {:else}
-    {#if failed}<JobFailure job={failed} onimport={() => onimport(name)} />{/if}
+    {#if failed}<JobFailure job={failed} onimport={() => onimport(importName)} />{/if}
     <footer>
       <div>
         <p class="muted">{size} · {entry.license}</p>

@@ -9,7 +9,7 @@
     transfers: Transfers;
     found?: Found;
     prominent?: boolean;
-    onimport: (name: string) => void;
+    onimport: (name?: string) => void;
   }
 
   let { entries, transfers, found, prominent = false, onimport }: Props = $props();

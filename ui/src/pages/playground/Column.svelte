@@ -45,8 +45,11 @@
   function corrector(id: string, answer: Answer): ((option: string) => void) | undefined {
     const json = result?.stateJson;
     if (json === undefined) return undefined;
-    return (option) =>
-      void correctAnswer(server.api, draft, id, { state: compact(json), answer, option });
+    return (option) => {
+      // A text is kept as it was read, which is without its HTML if that was skipped.
+      const state = text && json.startsWith('"') ? JSON.stringify(text) : compact(json);
+      void correctAnswer(server.api, draft, id, { state, answer, option });
+    };
   }
 
   function why({ model, decision: { routing } }: Result): string {

@@ -33,8 +33,9 @@
     const exists = server.presets.some(({ name }) => name === origin);
     if ('preset' in ask || !exists || examplesIn(asked) === 0) return asked;
     const preset = await loadPreset(server.api, origin);
-    const same = toWire(preset.questions) === ask.questionsJson && (clean || !preset.clean);
-    return same ? { ...asked, ask: { preset: origin } } : asked;
+    const same = toWire(preset.questions) === ask.questionsJson;
+    const override = clean === preset.clean ? undefined : clean;
+    return same ? { ...asked, clean: override, ask: { preset: origin } } : asked;
   }
 
   async function copy(label: string, snippet: Snippet): Promise<void> {

@@ -71,11 +71,14 @@
   {:else if rows.length === 0}
     <p class="note muted">Finish a question, and its answer appears here.</p>
   {:else}
+    {#if detailed}
+      <p class="note muted">Wrong? Click the right answer to make this an example.</p>
+    {/if}
     <ul class={{ detailed }} aria-busy={rows.some(({ waiting }) => waiting)}>
       {#each rows as { key, id, question, outcome, waiting } (key)}
         {const answer = $derived(outcome?.answer)}
         {#if detailed && answer}
-          {const state = $derived(JSON.stringify(sample.text))}
+          {const state = $derived(JSON.stringify(outcome?.read ?? sample.text))}
           <li>
             <AnswerCard
               {id}
@@ -116,9 +119,6 @@
       <p class="note cut">This is too long for the model, which read only part of it.</p>
     {/if}
     {#if reader.clean && read !== undefined && read !== sample.text}<Cleaned text={read} />{/if}
-    {#if detailed}<p class="note muted">
-        Wrong? Click the right answer to make it an example.
-      </p>{/if}
     <button class="note muted" aria-expanded={detailed} onclick={() => (detailed = !detailed)}>
       {detailed ? 'Hide the chances' : 'See the chances, or correct an answer'}
     </button>
