@@ -146,9 +146,13 @@
   }
   .kinds {
     margin-inline-start: 1.75rem;
+    container-type: inline-size;
   }
-  .kinds :global([role='radiogroup']) {
-    flex-wrap: wrap;
+  @container (max-width: 25rem) {
+    .kinds :global([role='radiogroup']) {
+      display: inline-grid;
+      grid-template-columns: auto auto;
+    }
   }
   .kinds :global(label) {
     padding-inline: var(--space-2);

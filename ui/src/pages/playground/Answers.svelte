@@ -140,6 +140,11 @@
     border-top: 1px solid var(--border);
     font-size: var(--text-xs);
   }
+  @media (max-height: 30rem) {
+    .hint {
+      display: none;
+    }
+  }
   .stale {
     --bar: var(--bar-muted);
     --accent-text: var(--text-muted);
