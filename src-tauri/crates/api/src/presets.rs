@@ -1,7 +1,8 @@
 //! Named sets of questions.
 
-use gavel_decision::Json;
+use std::collections::BTreeMap;
 
+use gavel_decision::Json;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -82,9 +83,21 @@ pub struct Preset {
     /// Absent means `false`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub clean: bool,
+    /// Only a built-in has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tested: Option<PresetTest>,
     /// As they were saved. A page that may only list presets gets them without `examples`.
     #[schema(value_type = IndexMap<String, QuestionShape>)]
     pub questions: Json,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub modified_at: Option<Time>,
+}
+
+/// How a preset does on model-labelled cases that are not among its examples.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct PresetTest {
+    pub model: String,
+    pub cases: usize,
+    /// Each question's share of right answers.
+    pub accuracy: BTreeMap<String, f64>,
 }

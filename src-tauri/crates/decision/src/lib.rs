@@ -1,5 +1,6 @@
 //! Questions, answers, calibration, names and language routing, with no I/O.
 
+pub mod blend;
 pub mod check;
 
 mod answer;
@@ -14,6 +15,7 @@ mod question;
 
 pub use answer::calibration::{Calibration, CalibrationError, bucket};
 pub use answer::gate::{Gate, jev_confidence};
+pub use answer::windows::pool_windows;
 pub use answer::{Answer, round4};
 pub use clean::clean;
 pub use json::{Json, JsonError, MAX_DEPTH, MAX_VALUES, Number, Object, PythonDocument};

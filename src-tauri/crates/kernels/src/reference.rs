@@ -90,7 +90,11 @@ fn attend(layer: &attention::Layer, starts: &[usize], query: usize, head: usize)
                 );
             }
         }
-        (score * layer.scale, part(key, 2))
+        let bias = layer.distance_bias.map_or(0.0, |table| {
+            let own = line(table, head, table.len() / layer.heads);
+            own[own.len() / 2 + query - key]
+        });
+        (score * layer.scale + bias, part(key, 2))
     };
     let row = starts.partition_point(|&start| start <= query);
     mixed(&Vec::from_iter(
@@ -222,7 +226,7 @@ proptest! {
     #[test]
     fn row_attention(
         [first, second] in [1..70_usize, 1..70],
-        [has_window, has_groups, is_rotary, is_relative] in any::<[bool; 4]>(),
+        [has_window, has_groups, is_rotary, is_relative, is_biased] in any::<[bool; 5]>(),
         every in 1..4_usize,
         numbers in numbers(),
     ) {
@@ -237,12 +241,37 @@ proptest! {
             groups: has_groups.then_some(&groups),
             rotation: is_rotary.then_some(&numbers[6000..]),
             relative: is_relative.then_some(Relative { buckets: &buckets, keys: table(7000), queries: table(8000) }),
+            distance_bias: is_biased.then_some(&numbers[9000..][..2 * 139]),
         };
         let queries = Vec::from_iter((0..tokens).filter(|&at| at % every == 0 || at == first));
         let mut output = vec![f32::NAN; queries.len() * 12];
         layer.run(&Backwards, &starts, &queries, &mut output);
         let expected = queries.iter().flat_map(|&at| [0, 1].map(|head| attend(&layer, &starts, at, head)));
         assert_close(&output, expected, 1e-5);
+    }
+
+    /// Groups of 0 hide nothing, but keep a row from the kernel for short ones.
+    #[test]
+    fn short_rows_have_the_bits_of_long_ones(
+        [first, second] in [1..20_usize, 1..70],
+        head_width in 1..21_usize,
+        is_biased: bool,
+        numbers in numbers(),
+    ) {
+        let (starts, queries) = ([0, first, first + second], Vec::from_iter(0..first + second));
+        let [short, long] = [None, Some(&[0; 90][..])].map(|groups| {
+            let layer = attention::Layer {
+                heads: 2, head_width, scale: 0.7, qkv: &numbers[..queries.len() * 6 * head_width],
+                window: None, groups, rotation: None, relative: None,
+                distance_bias: is_biased.then_some(&numbers[11_000..][..2 * 137]),
+            };
+            let mut output = vec![f32::NAN; queries.len() * 2 * head_width];
+            layer.run(&Backwards, &starts, &queries, &mut output);
+            let expected = queries.iter().flat_map(|&at| [0, 1].map(|head| attend(&layer, &starts, at, head)));
+            assert_close(&output, expected, 1e-5);
+            output
+        });
+        prop_assert_eq!(short, long);
     }
 
     #[test]

@@ -2,13 +2,17 @@
 
 use std::mem;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use gavel_decision::{Json, Location, ModelName, Question, Questions, parse_stored_questions};
+use gavel_decision::{
+    Json, Location, ModelName, Question, QuestionType, Questions, parse_stored_questions,
+};
 use gavel_engine::PASS_TOKENS;
 use indexmap::IndexMap;
 
-use crate::answering::{Answerer, Controls, Decision, Images};
+use crate::answering::{Answerer, Controls, Decision, Images, LeasedModel};
+use crate::blending::Blender;
 use crate::error::ServiceError;
 use crate::fitting::Fitter;
 use crate::presets::Presets;
@@ -52,6 +56,7 @@ pub struct Decider {
     pub(crate) registry: Registry,
     pub(crate) presets: Presets,
     pub(crate) answerer: Arc<Answerer>,
+    pub(crate) blender: Arc<Blender>,
     pub(crate) fitter: Arc<Fitter>,
 }
 
@@ -60,17 +65,21 @@ impl Decider {
         let asked = (self.resolve(request.model.as_ref(), &request.controls)).await?;
         let request = self.cleaned(request).await?;
         let controls = &request.controls;
-        let questions = self.questions(request.ask, &asked).await?;
+        let questions = self.questions(request.ask, &asked, controls).await?;
         let (target, routing) = self.registry.route(&asked, &request.state)?;
         self.registry.admit_images(&target, &request.images).await?;
-        let model = self.answerer.lease(&asked, &target, controls).await?;
-        let state = Arc::new(request.state);
-        let decision = model.answer(&state, &request.images, questions).await?;
+        let (state, notice) = (Arc::new(request.state), self.notice(&asked, &questions));
+        let decision = match self.lease(&asked, &target, controls).await? {
+            Some(model) => Decision {
+                load_duration: model.load_wait(),
+                ..model.answer(&state, &request.images, questions).await?
+            },
+            None => (self.blender.answer(&target, &state, questions, controls)).await?,
+        };
         Ok(Decision {
             routing,
             cleaned: (controls.clean == Some(true)).then_some(state),
-            load_duration: model.load_wait(),
-            notice: self.fitter.outdated_notice(&asked),
+            notice,
             ..decision
         })
     }
@@ -96,17 +105,29 @@ impl Decider {
 
         let mut kept = Vec::new();
         for (asked, target, items) in by_model.into_values() {
-            let questions = &self.questions(batch.ask.clone(), &asked).await?;
-            let model = &self.answerer.lease(&asked, &target, controls).await?;
-            let (mut load_wait, notice) = (model.load_wait(), self.fitter.outdated_notice(&asked));
+            let questions = &self.questions(batch.ask.clone(), &asked, controls).await?;
+            let (model, target) = (&self.lease(&asked, &target, controls).await?, &target);
+            let mut load_wait = model
+                .as_ref()
+                .map_or(Duration::ZERO, LeasedModel::load_wait);
+            let notice = self.notice(&asked, questions);
             // An item with many options fills passes alone, and its plan is large.
             let options: usize = questions.values().map(Question::option_count).sum();
             let in_flight = (PASS_TOKENS / options.max(1)).clamp(1, MAX_ITEMS_IN_FLIGHT);
             let answers = items.into_iter().map(|(index, state, routing)| async move {
                 let questions = questions.clone();
-                let decision = match controls.tournament_group {
-                    Some(group) => model.tournament(&state, questions, group).await?,
-                    None => model.answer(&state, &Images::default(), questions).await?,
+                let decision = match (model, controls.tournament_group) {
+                    (Some(model), Some(group)) => {
+                        model.tournament(&state, questions, group).await?
+                    }
+                    (Some(model), None) => {
+                        model.answer(&state, &Images::default(), questions).await?
+                    }
+                    (None, _) => {
+                        self.blender
+                            .answer(target, &state, questions, controls)
+                            .await?
+                    }
                 };
                 Ok::<_, ServiceError>((index, routing, decision))
             });
@@ -114,7 +135,7 @@ impl Decider {
             while let Some((index, routing, decision)) = answers.try_next().await? {
                 let decision = Decision {
                     routing,
-                    load_duration: mem::take(&mut load_wait),
+                    load_duration: decision.load_duration + mem::take(&mut load_wait),
                     notice: notice.clone(),
                     ..decision
                 };
@@ -131,6 +152,28 @@ impl Decider {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, ServiceError> {
         self.answerer.tokenizers.decode_images(work).await
+    }
+
+    /// `None` for a model that reads examples, which leases its checkpoints one by one.
+    async fn lease<'a>(
+        &'a self,
+        asked: &'a Resolved,
+        target: &'a Resolved,
+        controls: &'a Controls,
+    ) -> Result<Option<LeasedModel<'a>>, ServiceError> {
+        match target.model.manifest.reads_examples() {
+            true => Ok(None),
+            false => self.answerer.lease(asked, target, controls).await.map(Some),
+        }
+    }
+
+    fn notice(&self, asked: &Resolved, questions: &Questions) -> Option<String> {
+        let has_examples = questions.values().any(|it| !it.examples.is_empty());
+        let unread = (has_examples && !asked.model.manifest.reads_examples())
+            .then(|| format!("{} did not read the examples; gavel:base does.", asked.name));
+        let sentences =
+            Vec::from_iter(self.fitter.outdated_notice(asked).into_iter().chain(unread));
+        (!sentences.is_empty()).then(|| sentences.join(" "))
     }
 
     /// Settles `clean`, which a preset may ask for, and cleans the state if it applies.
@@ -159,7 +202,12 @@ impl Decider {
         controls.within_deadline(self.fitter.refitted(model)).await
     }
 
-    async fn questions(&self, ask: Ask, model: &Resolved) -> Result<Questions, ServiceError> {
+    async fn questions(
+        &self,
+        ask: Ask,
+        model: &Resolved,
+        controls: &Controls,
+    ) -> Result<Questions, ServiceError> {
         let parsed = match (ask, &model.model.manifest.questions) {
             (Ask::Questions(questions), _) => Ok(questions),
             (Ask::Preset(name), _) => {
@@ -168,6 +216,17 @@ impl Decider {
             (Ask::Embedded, Some(embedded)) => parse_stored_questions(embedded),
             (Ask::Embedded, None) => Err(vec![Location::field("questions").missing()]),
         };
-        parsed.map_err(ServiceError::Invalid)
+        let questions = parsed.map_err(ServiceError::Invalid)?;
+        if controls.refuses_multi
+            && questions
+                .values()
+                .any(|it| it.kind() == QuestionType::Multi)
+        {
+            let message =
+                "The model's own questions include a multi, which only /api/decide answers";
+            let problem = Location::field("questions").problem("value_error", message);
+            return Err(ServiceError::Invalid(vec![problem]));
+        }
+        Ok(questions)
     }
 }

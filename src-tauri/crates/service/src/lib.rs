@@ -4,6 +4,7 @@
 //! calls.
 
 mod answering;
+mod blending;
 mod decide;
 mod error;
 mod events;

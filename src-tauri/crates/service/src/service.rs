@@ -6,6 +6,7 @@ use gavel_store::{Settings, Store};
 use serde_json::Value;
 
 use crate::answering::Answerer;
+use crate::blending::Blender;
 use crate::decide::Decider;
 use crate::error::ServiceError;
 use crate::events::{Event, Events};
@@ -63,11 +64,13 @@ impl Service {
             jobs: jobs.clone(),
         };
         let answerer = Answerer::new(&pool);
-        let fitter = Fitter::start(&registry, &self_checks, &answerer, &models, &jobs);
+        let blender = Blender::new(&store, &answerer);
+        let fitter = Fitter::start(&registry, &self_checks, &answerer, &blender, &models, &jobs);
         let decider = Arc::new(Decider {
             registry: registry.clone(),
             presets: presets.clone(),
             answerer,
+            blender,
             fitter: fitter.clone(),
         });
         Service {

@@ -46,7 +46,7 @@ pub async fn list(format: Format) -> Result<()> {
     });
     output::print_table(["NAME", "ID", "SIZE", "MODIFIED"], rows)?;
     if models.is_empty() {
-        output::note("No models yet. Get one with: gavel pull nli:base");
+        output::note("No models yet. Get one with: gavel pull gavel:base");
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 pub mod calibration;
 pub mod gate;
+pub mod windows;
 
 use crate::QuestionType;
 

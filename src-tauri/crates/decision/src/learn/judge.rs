@@ -1,11 +1,12 @@
-//! Whether a head helps, judged on rows that it was not fitted on.
+//! Whether labels help, judged on rows that were not learned from.
 
 use serde::{Deserialize, Serialize};
 
 use super::fit::Fitter;
 use super::matrix::Matrix;
 use super::{Head, Labelled, MIN_LABELS, mean};
-use crate::check::{Graded, check};
+use crate::check::{Graded, GradedMulti, Report, check, check_multi};
+use crate::{Answer, QuestionType};
 
 const FOLDS: usize = 10;
 /// With this many rows picked at random, they alone give the estimate.
@@ -90,6 +91,55 @@ pub fn learn(labelled: &[Labelled]) -> Learned {
     }
 }
 
+/// A labelled text that was answered without the other labels, and then with them as examples.
+pub struct Trial {
+    pub options: Vec<usize>,
+    pub is_random: bool,
+    pub before: Answer,
+    pub after: Answer,
+}
+
+/// There is no head. A multi's row is right if all its options are.
+pub fn judge_examples(trials: &[Trial]) -> Learned {
+    let (rows, biased) = fair_rows(trials.iter().map(|trial| trial.is_random));
+    let quality = |answer: fn(&Trial) -> &Answer| {
+        let graded = rows.iter().map(|&row| GradedMulti {
+            row,
+            probabilities: answer(&trials[row]).probabilities.clone(),
+            label: trials[row].options.clone(),
+        });
+        match trials.first().map(answer) {
+            Some(first) if first.kind == QuestionType::Multi => {
+                Quality::from(check_multi(&Vec::from_iter(graded), first.probabilities.len()).rows)
+            }
+            _ => Quality::of(&Vec::from_iter(graded.filter_map(|it| {
+                let (row, label) = (it.row, *it.label.first()?);
+                Some(Graded {
+                    row,
+                    probabilities: it.probabilities,
+                    label,
+                })
+            }))),
+        }
+    };
+    let (before, after) = (quality(|it| &it.before), quality(|it| &it.after));
+    let finding = match trials.len() >= MIN_LABELS && after.accuracy < before.accuracy {
+        true => Finding::NoBetterThanBase,
+        false => Finding::Helps,
+    };
+    let rows = rows.len();
+    Learned {
+        head: None,
+        finding,
+        estimate: Estimate {
+            rows,
+            biased,
+            before,
+            after,
+        },
+    }
+}
+
 /// Each row's answer by a fit that chose its strength and calibration without that row's fold.
 fn cross_validate(fitter: &Fitter, labelled: &[Labelled]) -> Matrix {
     let mut by_option: Vec<_> = (0..labelled.len()).collect();
@@ -113,11 +163,18 @@ fn entropy(labelled: &[Labelled], options: usize) -> f64 {
     mean(labelled.iter().map(|it| -shares[it.option].ln()))
 }
 
+/// The rows that an estimate rests on, and whether some were not picked at random.
+fn fair_rows(are_random: impl ExactSizeIterator<Item = bool> + Clone) -> (Vec<usize>, bool) {
+    let random = are_random.clone().filter(|&is_random| is_random).count();
+    let biased = random < ENOUGH_RANDOM_ROWS.min(are_random.len());
+    let rows = are_random
+        .enumerate()
+        .filter(|&(_, is_random)| biased || is_random);
+    (rows.map(|(row, _)| row).collect(), biased)
+}
+
 fn estimate(labelled: &[Labelled], before: &Matrix, after: &Matrix) -> Estimate {
-    let random = labelled.iter().filter(|it| it.is_random).count();
-    let biased = random < ENOUGH_RANDOM_ROWS.min(labelled.len());
-    let rows = (0..labelled.len()).filter(|&row| biased || labelled[row].is_random);
-    let rows: Vec<_> = rows.collect();
+    let (rows, biased) = fair_rows(labelled.iter().map(|it| it.is_random));
     Estimate {
         rows: rows.len(),
         biased,
@@ -140,7 +197,12 @@ impl Quality {
         let Some(first) = graded.first() else {
             return Quality::default();
         };
-        let report = check(graded, first.probabilities.len());
+        check(graded, first.probabilities.len()).into()
+    }
+}
+
+impl From<Report> for Quality {
+    fn from(report: Report) -> Self {
         Quality {
             accuracy: report.accuracy.value(),
             calibration_error: report.calibration_error,

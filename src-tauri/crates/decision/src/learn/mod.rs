@@ -9,12 +9,12 @@ mod features;
 mod fit;
 mod head;
 mod judge;
-mod matrix;
+pub(crate) mod matrix;
 mod ridge;
 
 pub use features::Features;
 pub use head::Head;
-pub use judge::{Estimate, Finding, Learned, Quality, learn};
+pub use judge::{Estimate, Finding, Learned, Quality, Trial, judge_examples, learn};
 
 /// With fewer labels nothing is fitted.
 pub const MIN_LABELS: usize = 10;
@@ -30,7 +30,7 @@ pub struct Labelled<'a> {
     pub is_random: bool,
 }
 
-fn softmax(logits: &[f64]) -> Vec<f64> {
+pub(crate) fn softmax(logits: &[f64]) -> Vec<f64> {
     let top = logits.iter().copied().fold(f64::MIN, f64::max);
     let weights: Vec<f64> = logits.iter().map(|logit| (logit - top).exp()).collect();
     let total: f64 = weights.iter().sum();

@@ -24,7 +24,7 @@ impl<'a> Heads<'a> {
         let routed_to = asked.router.as_ref().map_or(&[][..], |_| &reader.taught);
         let usable: Vec<_> = (asked.taught.iter().chain(routed_to))
             .filter(|taught| is_current(taught, reader))
-            .filter_map(|taught| Some((&taught.head, taught.parse()?)))
+            .filter_map(|taught| Some((taught.head.as_ref()?, taught.parse()?)))
             .collect();
         let find = |question| {
             (usable.iter())
@@ -44,6 +44,10 @@ impl<'a> Heads<'a> {
             keeps_features: false,
             matched: vec![None; questions.len()],
         }
+    }
+
+    pub fn has_one_for(&self, index: usize) -> bool {
+        self.matched.get(index).is_some_and(Option::is_some)
     }
 
     /// For each question, whether its rows must return their state vectors.
@@ -88,6 +92,11 @@ pub(crate) fn is_current(taught: &TaughtQuestion, reader: &Manifest) -> bool {
 /// A hash of all that features depend on. If its spelling ever changes, they are computed anew.
 pub(crate) fn stamp(reader: &Manifest, question: &Question) -> String {
     let (wording, calibration) = (&reader.wording, &reader.calibration);
+    let question = (
+        &question.instructions,
+        &question.criteria,
+        &question.option_order,
+    );
     let reading = (LAYOUT_VERSION, wording, calibration, question);
     reader.stamp(&format!("{reading:?}"))
 }
@@ -99,7 +108,10 @@ pub fn option_places(taught: &Question, asked: &Question) -> Option<Vec<usize>> 
         return None;
     }
     match (&taught.criteria, &asked.criteria) {
-        (Criteria::Choice(taught), Criteria::Choice(asked)) if taught.len() == asked.len() => {
+        (Criteria::Choice(taught), Criteria::Choice(asked))
+        | (Criteria::Multi(taught), Criteria::Multi(asked))
+            if taught.len() == asked.len() =>
+        {
             let place = |option| asked.iter().position(|other| other == option);
             taught.iter().map(place).collect()
         }

@@ -23,7 +23,9 @@ pub struct Controls {
     pub keep_alive: Option<KeepAlive>,
     /// Refuse a state that the model would have to cut.
     pub whole_state_only: bool,
-    /// Read such a state in overlapping windows, of which one decides each question.
+    /// For a dialect that has no such answer.
+    pub refuses_multi: bool,
+    /// Read a long state in overlapping windows.
     pub read_all: bool,
     /// Leave out markup and quoted e-mails. `None` means the preset's choice. Not for batches.
     pub clean: Option<bool>,
@@ -56,7 +58,7 @@ pub struct Decision {
     pub load_duration: Duration,
     /// Tokenizing and its passes, which others may have shared, without any wait.
     pub eval_duration: Duration,
-    /// Set if some of what the model was taught is out of use.
+    /// Set if the model did not read the examples, or some of what it was taught is out of use.
     pub notice: Option<String>,
 }
 

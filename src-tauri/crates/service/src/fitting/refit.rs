@@ -19,7 +19,10 @@ impl Fitter {
         if !self.is_stale(&model.clone().into(), taught) {
             return None;
         }
-        Some(if self.registry.store.has_examples(taught) {
+        Some(if taught.head.is_none() {
+            "This model answers from its labelled texts, which were erased, so this question gets \
+             the base model's answers. Teach it again."
+        } else if self.registry.store.has_examples(taught) {
             "The base model now reads texts differently. Gavel teaches this question again \
              from its labels, and requests wait for that job."
         } else {
@@ -92,10 +95,13 @@ impl Fitter {
     pub(crate) fn outdated_notice(&self, model: &Resolved) -> Option<String> {
         let ids: Vec<_> = self.stale_heads(model).map(|it| it.id.as_str()).collect();
         let (name, ids) = (&model.name, ids.join(", "));
+        let fault = match model.model.manifest.reads_examples() {
+            true => "went with the saved texts, which leaves its base model",
+            false => "no longer fits its base model",
+        };
         (!ids.is_empty()).then(|| {
             format!(
-                "What {name} was taught about {ids} no longer fits its base model, whose own \
-                 answers these are. Teach it again."
+                "What {name} was taught about {ids} {fault}, whose own answers these are. Teach it again."
             )
         })
     }
@@ -113,7 +119,7 @@ impl Fitter {
             };
             let examples = texts.into_iter().map(|text| Example {
                 state: text.state,
-                option: text.option,
+                options: text.options,
                 is_random: text.is_random,
                 features: None,
             });
@@ -146,6 +152,9 @@ impl Fitter {
 
     /// A router's missing target is another fault, with its own message.
     fn is_stale(&self, model: &Resolved, taught: &TaughtQuestion) -> bool {
+        if taught.head.is_none() {
+            return !self.registry.store.has_examples(taught);
+        }
         let reader = self.registry.reader_of(model, taught);
         reader.is_some_and(|reader| !is_current(taught, &reader.model.manifest))
     }

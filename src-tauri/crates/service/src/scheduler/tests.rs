@@ -18,7 +18,8 @@ struct Log(Arc<Mutex<Vec<String>>>);
 /// The bytes of each device.
 const MEMORY: u64 = 10;
 
-/// `a.x` is a model of the checkpoint `a`. `a7` takes 7 bytes, and `A7` takes them on a GPU.
+/// `a.x` is a model of the checkpoint `a`, and `b.+a.x` is its part on the checkpoint `b`. `a7` takes
+/// 7 bytes, and `A7` takes them on a GPU.
 #[derive(Clone)]
 struct Fake {
     name: &'static str,
@@ -40,7 +41,11 @@ impl Loadable for Fake {
     type Loaded = FakeModel;
 
     fn digest(&self) -> &str {
-        self.name
+        self.name.rsplit('+').next().unwrap()
+    }
+
+    fn is_part(&self) -> bool {
+        self.name.contains('+')
     }
 
     fn checkpoint(&self) -> &'static str {
@@ -174,6 +179,18 @@ async fn the_least_recently_used_idle_model_is_freed_before_the_next_loads() {
         bench.lease(name, FOREVER).await.unwrap();
     }
     assert_eq!(bench.history().await, "+a +b +c -c +d");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_blend_counts_as_one_and_its_parts_leave_with_it() {
+    let bench = Bench::new(1, 9);
+    for name in ["a.x", "b.+a.x", "a.x", "b.+a.x"] {
+        bench.lease(name, FOREVER).await.unwrap();
+    }
+    assert_eq!(bench.history().await, "+a +b");
+    bench.lease("c", FOREVER).await.unwrap();
+    let left = bench.scheduler.list().await;
+    assert!(left.iter().map(|it| it.spec.name).eq(["c"]));
 }
 
 #[tokio::test(start_paused = true)]

@@ -162,6 +162,7 @@ fn is_about_the_row(error: &ServiceError) -> bool {
         ServiceError::DoesNotFit { cause, .. } => !matches!(
             cause,
             Misfit::TooManyOptions { .. }
+                | Misfit::NeedsExamples { .. }
                 | Misfit::TextOnly { .. }
                 | Misfit::Other(PlanError::QuestionTooLong { .. })
         ),

@@ -1,14 +1,16 @@
-//! A taught model as a file: its heads and the name of its base, with no weights and no texts.
+//! A taught model as a file: what it learned and the name of its base, with no weights. It holds
+//! labelled texts only where the model answers from them.
 
 use gavel_decision::{Calibration, Json, ModelName, Precision, parse_stored_questions};
 use gavel_service::{ServiceError, TeachError};
-use gavel_store::{LocalModel, Manifest, TaughtQuestion};
+use gavel_store::{KeptExample, LocalModel, Manifest, TaughtQuestion};
 use serde::{Deserialize, Serialize};
 
 use super::Teaching;
 
 const FORMAT: &str = "gavel-taught-model";
-const VERSION: u32 = 1;
+/// A file without texts is of version 1, which every release reads.
+const VERSION: u32 = 2;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TaughtFile {
@@ -22,6 +24,9 @@ pub struct TaughtFile {
     calibration: Option<Calibration>,
     precision: Option<Precision>,
     taught: Vec<TaughtQuestion>,
+    /// Those of each taught question that has no head.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    texts: Vec<Vec<KeptExample>>,
 }
 
 impl TaughtFile {
@@ -39,9 +44,11 @@ impl TaughtFile {
 
     fn is_sound(&self) -> bool {
         let has_its_options = |taught: &TaughtQuestion| {
-            (taught.parse()).is_some_and(|it| it.option_count() == taught.head.option_count())
+            let has = |count| taught.head.iter().all(|head| head.option_count() == count);
+            taught.parse().is_some_and(|it| has(it.option_count()))
         };
         !self.taught.is_empty()
+            && self.taught.iter().filter(|it| it.head.is_none()).count() == self.texts.len()
             && self.taught.iter().all(has_its_options)
             && self
                 .questions
@@ -51,15 +58,31 @@ impl TaughtFile {
 }
 
 impl Teaching<'_> {
-    pub fn export(&self, name: &ModelName) -> Result<TaughtFile, ServiceError> {
+    pub async fn export(&self, name: &ModelName) -> Result<TaughtFile, ServiceError> {
         let model = self.0.registry.get(name)?;
         let manifest = Manifest::clone(&model.model.manifest);
         if manifest.taught.is_empty() {
             return Err(TeachError::NotTaught(name.to_string()).into());
         }
+        let mut texts = Vec::new();
+        for taught in Vec::from_iter(
+            manifest
+                .taught
+                .iter()
+                .filter(|it| it.head.is_none())
+                .cloned(),
+        ) {
+            let kept = self
+                .0
+                .store
+                .with(move |store| store.examples(&taught))
+                .await?;
+            texts.push(kept.ok_or_else(|| TeachError::TextsErased(name.to_string()))?);
+        }
         Ok(TaughtFile {
             format: FORMAT.into(),
-            version: VERSION,
+            version: if texts.is_empty() { 1 } else { VERSION },
+            texts,
             base: self.first_ancestor(model.model),
             wording: manifest.wording,
             description: manifest.description,
@@ -95,6 +118,16 @@ impl Teaching<'_> {
             })
         });
         let base = base.ok_or(refusal)?.model;
+        let mut taught = without_texts(file.taught);
+        let headless = Vec::from_iter(taught.iter_mut().filter(|it| it.head.is_none()));
+        for (taught, texts) in headless.into_iter().zip(file.texts) {
+            taught.examples = Some(
+                self.0
+                    .store
+                    .with(move |store| store.put_examples(&texts))
+                    .await?,
+            );
+        }
         let manifest = Manifest {
             parent: Some(base.name.to_string()),
             wording: file.wording,
@@ -102,7 +135,7 @@ impl Teaching<'_> {
             questions: file.questions,
             calibration: file.calibration,
             precision: file.precision,
-            taught: without_texts(file.taught),
+            taught,
             ..Manifest::clone(&base.manifest)
         };
         self.0.models.put(name, &base.name, manifest).await

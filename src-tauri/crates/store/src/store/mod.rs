@@ -1,5 +1,6 @@
 //! The open store. Each module gives it the methods for one kind of thing that it keeps.
 
+pub(crate) mod builtin;
 mod drafts;
 pub(crate) mod lock;
 pub(crate) mod models;

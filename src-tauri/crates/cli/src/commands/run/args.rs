@@ -13,7 +13,7 @@ use crate::terminal::output::Format;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The model, such as nli:base
+    /// The model, such as gavel:base
     pub model: ModelName,
     /// The text to decide on; if absent, stdin or a prompt
     pub state: Vec<String>,

@@ -95,6 +95,7 @@ async fn decide(
         ask: request.questions.map_or(Ask::Embedded, Ask::Questions),
         controls: Controls {
             whole_state_only: true,
+            refuses_multi: true,
             deadline: timing.deadline,
             ..Controls::default()
         },

@@ -3,7 +3,7 @@
 use axum::{Extension, Json as Reply};
 use gavel_api::{
     CreatePresetRequest, DeletedPreset, DeletedPresets, DraftRequest, Drafts, Preset,
-    PresetRequest, PresetSummary, Presets, RestorePresetRequest, Time,
+    PresetRequest, PresetSummary, PresetTest, Presets, RestorePresetRequest, Time,
 };
 use gavel_decision::{Json, without_examples};
 use gavel_store::PresetContent;
@@ -118,6 +118,11 @@ async fn show(
         title: preset.title,
         description: preset.description,
         clean: preset.clean,
+        tested: preset.tested.map(|it| PresetTest {
+            model: it.model,
+            cases: it.cases,
+            accuracy: it.accuracy,
+        }),
         questions: match caller {
             Guest => without_examples(&preset.questions),
             Client | Owner => preset.questions,

@@ -16,7 +16,7 @@ use crate::routing::{App, Replied, Route};
 pub(super) fn routes() -> Vec<Route> {
     vec![
         Route::post("/api/taught/export", Owner, export)
-            .about("Get a taught model as a file, without its texts or its base's weights")
+            .about("Get a taught model as a file, without its base's weights")
             .takes::<ModelRequest>()
             .gives::<ExportedModel>(),
         Route::post("/api/taught/import", Owner, import)
@@ -61,7 +61,7 @@ pub(super) fn render(service: &Service, model: &LocalModel) -> Vec<Taught> {
 }
 
 async fn export(app: App, Body(request): Body<ModelRequest>) -> Replied<ExportedModel> {
-    let file = Teaching(&app.service).export(&request.model)?;
+    let file = Teaching(&app.service).export(&request.model).await?;
     Ok(Reply(ExportedModel(file)))
 }
 
