@@ -2036,6 +2036,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sheets/{id}/examples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add a sheet's labelled rows to its preset, as examples */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path: {
+                    id: string;
+                };
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SheetExamplesRequest"];
+                };
+            };
+            responses: {
+                /** @description Success */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SheetExamples"];
+                    };
+                };
+                /** @description An error */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ApiError"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sheets/{id}/export": {
         parameters: {
             query?: never;
@@ -2398,7 +2449,7 @@ export interface paths {
                     /** @description The question that `option` and `status` are about. */
                     question?: string | null;
                     option?: number | null;
-                    status?: ("failed" | "cut" | "unsure" | "labelled") | null;
+                    status?: ("failed" | "cut" | "unsure" | "labelled" | "none") | null;
                 };
                 header?: never;
                 path: {
@@ -3419,6 +3470,21 @@ export interface components {
             laya?: components["schemas"]["LayaExtras"] | null;
             /** @enum {string} */
             type: "noul";
+        } | {
+            /** @description The options that are likelier to apply than not, in the order asked. */
+            choices: string[];
+            /**
+             * Format: double
+             * @description That of the least sure option: 0 at a probability of 0.5, and 1 at certainty.
+             */
+            confidence: number;
+            /** @description Each option's own chance of applying. They need not add up to 1. */
+            probabilities: {
+                [key: string]: number;
+            };
+            laya?: components["schemas"]["LayaExtras"] | null;
+            /** @enum {string} */
+            type: "multi";
         };
         ApiError: {
             error: string;
@@ -3500,20 +3566,26 @@ export interface components {
             options: string[];
             /** @description Those with both a label and an answer. */
             rows: number;
+            /** @description For a multi, the rows in which every option is right. */
             right: number;
             /** Format: double */
             accuracy: number;
             /** @description The low and high end of Wilson's 95% interval. */
             interval: number[];
-            commonest_label: number;
+            commonest_label: components["schemas"]["SheetLabel"];
             /**
              * Format: double
              * @description The accuracy of always guessing the commonest label.
              */
             guessing: number;
-            /** @description Rows by label, then by answer. */
+            /** @description Rows by label, then by answer. Empty for a multi. */
             confusion: number[][];
-            /** @description Each tenth of the top probability that has rows, lowest first. */
+            /** @description Only for a multi: each option as a yes or no of its own. */
+            by_option?: components["schemas"]["OptionCheck"][];
+            /**
+             * @description Each tenth of the top probability that has rows, lowest first. For a multi, each option of
+             *     each row counts.
+             */
             calibration: components["schemas"]["CalibrationBin"][];
             /** Format: double */
             calibration_error: number;
@@ -3526,6 +3598,8 @@ export interface components {
             biased: boolean;
             /** @description This model was taught on some of these rows, so the figures flatter it. */
             taught: boolean;
+            /** @description How many of these rows are among the examples that the model read. They prove nothing. */
+            among_examples: number;
         };
         /**
          * @description It is skipped while the precision is fixed.
@@ -3558,6 +3632,8 @@ export interface components {
             /** @description What the app shows in place of the name. */
             title?: string | null;
             description?: string | null;
+            /** @description `true` cleans each state for it, unless the request says otherwise. */
+            clean?: boolean | null;
         };
         /** @description What is left out is inherited from `from`. */
         CreateRequest: {
@@ -3600,6 +3676,11 @@ export interface components {
             explain?: boolean | null;
             /** @description `true` reads a long state in overlapping windows, and adds `passages` to the reply. */
             read_all?: boolean | null;
+            /**
+             * @description `true` reads only the visible text of HTML, and leaves out an e-mail's quoted history.
+             *     Absent means as the preset says.
+             */
+            clean?: boolean | null;
         };
         DecideResponse: {
             /** @description Who answered: a router's target, not the router. */
@@ -3626,7 +3707,7 @@ export interface components {
             passages?: {
                 [key: string]: components["schemas"]["Passage"];
             } | null;
-            /** @description Present if some of what the model was taught is out of use. */
+            /** @description Present if the model did not read the examples, or some of what it was taught is out of use. */
             notice?: string | null;
             /** @description One for each of the request's images, if it had any. */
             images?: components["schemas"]["ImageRead"][];
@@ -3676,6 +3757,13 @@ export interface components {
             msg: string;
             type: string;
             ctx?: unknown;
+        };
+        /** @description A state with its right answer. A question takes up to 10,000, which the `gavel:` models read. */
+        Example: {
+            /** @description A string, an object or an array. */
+            state: unknown;
+            /** @description An option, a level's text, a boolean, or for a multi a list of options. */
+            answer: unknown;
         };
         ExportedModel: unknown;
         /**
@@ -3796,8 +3884,7 @@ export interface components {
         LabelRequest: {
             row: number;
             question: string;
-            /** @description Absent or null takes the label away. */
-            option?: number | null;
+            option?: components["schemas"]["SheetLabel"] | null;
             /** @description The row was picked at random, as `/review` said. */
             random?: boolean | null;
         };
@@ -4046,8 +4133,8 @@ export interface components {
             row: number;
             /** @description The first 300 characters of what the model read. */
             text: string;
-            label: number;
-            answer: number;
+            label: components["schemas"]["SheetLabel"];
+            answer: components["schemas"]["SheetLabel"];
             /** Format: double */
             confidence: number;
         };
@@ -4077,6 +4164,14 @@ export interface components {
         };
         OneTimeCode: {
             code: string;
+        };
+        OptionCheck: {
+            /** @description Rows where it was labelled and chosen. */
+            found: number;
+            /** @description Labelled, but not chosen. */
+            missed: number;
+            /** @description Chosen, but not labelled. */
+            extra: number;
         };
         OriginRequest: {
             /** @description Such as `https://app.example.com`. Any path is dropped. */
@@ -4122,6 +4217,9 @@ export interface components {
             builtin: boolean;
             title?: string | null;
             description?: string | null;
+            /** @description Absent means `false`. */
+            clean?: boolean;
+            /** @description As they were saved. A page that may only list presets gets them without `examples`. */
             questions: {
                 [key: string]: components["schemas"]["Question"];
             };
@@ -4149,17 +4247,24 @@ export interface components {
             /** @description `true` adds a line for the self-check, which Ollaya does not have. */
             report_check?: boolean | null;
         };
-        /** @description One question. `instructions` and each description are a string, an object or an array. */
+        /**
+         * @description One question. `instructions` and each description are a string, an object or an array. Only the
+         *     native dialect has `multi`, `otherwise` and `examples`.
+         */
         Question: {
             instructions?: unknown;
             /** @description 2 to 255 options: label to description or null, or an array of labels. */
             criteria: unknown;
+            /** @description The option that wins when no other fits. */
+            otherwise?: string | null;
+            examples?: components["schemas"]["Example"][] | null;
             /** @enum {string} */
             type: "choice";
         } | {
             instructions?: unknown;
             /** @description 2 to 10 levels, lowest first. */
             criteria: unknown[];
+            examples?: components["schemas"]["Example"][] | null;
             /** @enum {string} */
             type: "score";
         } | {
@@ -4168,8 +4273,16 @@ export interface components {
             criteria?: {
                 [key: string]: unknown;
             } | null;
+            examples?: components["schemas"]["Example"][] | null;
             /** @enum {string} */
             type: "noul";
+        } | {
+            instructions?: unknown;
+            /** @description As for a choice. Any number of them may apply. */
+            criteria: unknown;
+            examples?: components["schemas"]["Example"][] | null;
+            /** @enum {string} */
+            type: "multi";
         };
         /** @description Options and levels are counted from 0, in the order asked. */
         QuestionReading: {
@@ -4384,7 +4497,10 @@ export interface components {
             };
         };
         SheetAnswer: {
+            /** @description The likeliest. */
             option: number;
+            /** @description Only for a multi: the options that apply. */
+            choices?: number[] | null;
             /** Format: double */
             confidence: number;
             probabilities: number[];
@@ -4400,8 +4516,21 @@ export interface components {
             /** @description What to show. */
             label: string;
         };
+        /** @description Both numbers are over all questions. */
+        SheetExamples: {
+            preset: string;
+            added: number;
+            /** @description Examples whose state was there already. */
+            replaced: number;
+        };
+        SheetExamplesRequest: {
+            /** @description Saves a copy under this new name. A built-in preset needs one, as do questions without a preset. */
+            name?: string | null;
+        };
         /** @enum {string} */
         SheetFormat: "csv" | "tsv" | "xlsx" | "jsonl";
+        /** @description An option's number or, for a multi, the numbers of all that apply. */
+        SheetLabel: number | number[];
         /** @description Why the file cannot be read yet. */
         SheetProblem: {
             message: string;
@@ -4413,11 +4542,13 @@ export interface components {
         SheetProblemField: "worksheet" | "header_row" | "separator";
         SheetQuestion: {
             id: string;
-            /** @description `choice`, `score` or `noul`. */
+            /** @description `choice`, `score`, `noul` or `multi`. */
             type: string;
             instructions: string;
             /** @description Options are numbered from 0, in this order. */
             options: string[];
+            /** @description How many it has. */
+            examples: number;
         };
         /** @description What is absent stays as it was chosen before, or is worked out from the file. */
         SheetReadRequest: {
@@ -4438,7 +4569,7 @@ export interface components {
                 [key: string]: components["schemas"]["SheetAnswer"];
             };
             labels: {
-                [key: string]: number;
+                [key: string]: components["schemas"]["SheetLabel"];
             };
         };
         SheetRows: {
@@ -4450,12 +4581,15 @@ export interface components {
             model: string;
             preset?: string | null;
             questions: components["schemas"]["SheetQuestion"][];
-            /** @description The same questions, as they were sent. */
+            /** @description The same questions, as they were sent but without their `examples`. */
             asked: {
                 [key: string]: components["schemas"]["Question"];
             };
             columns: string[];
             read_all: boolean;
+            clean: boolean;
+            /** @description What the model said beside its answers, such as that it did not read the examples. */
+            notice?: string | null;
             /** @description With `failed`, the rows that are done. */
             answered: number;
             failed: number;
@@ -4463,7 +4597,7 @@ export interface components {
             cut: number;
             /** @description The id of its job, while that runs. */
             job?: string | null;
-            /** @description Its preset was reworded since. */
+            /** @description Its preset was reworded since, or has other examples for a model that reads them. */
             outdated: boolean;
         };
         /**
@@ -4480,6 +4614,8 @@ export interface components {
             columns?: string[] | null;
             /** @description Read a long text in windows, in place of cutting it. */
             read_all?: boolean | null;
+            /** @description Leave out markup and quoted e-mails. If absent beside a `preset`, it is as that says. */
+            clean?: boolean | null;
         };
         /** @enum {string} */
         SheetState: "new" | "running" | "paused" | "done" | "failed";
@@ -4493,6 +4629,8 @@ export interface components {
             options: number[];
             /** @description How many of them have a confidence under 0.3. */
             unsure: number;
+            /** @description Only for a multi: how many rows got no option. */
+            none?: number | null;
         };
         Sheets: {
             sheets: components["schemas"]["Sheet"][];

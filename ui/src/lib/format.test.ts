@@ -40,5 +40,5 @@ test('ids read as words, in any script', () => {
 
 test('languages read as names', () => {
   expect(format.formatLanguages(['en', 'de'])).toBe('English, German');
-  expect(format.formatLanguages(['en', 'multilingual'])).toBe('100+ languages');
+  expect(format.formatLanguages(['en', 'multilingual'])).toBe('Many languages');
 });

@@ -56,7 +56,7 @@ export function capitalize(text: string): string {
 }
 
 export function formatLanguages(codes: string[]): string {
-  if (codes.includes('multilingual')) return '100+ languages';
+  if (codes.includes('multilingual')) return 'Many languages';
   const names = new Intl.DisplayNames('en', { type: 'language' });
   return codes.map((code) => names.of(code)).join(', ');
 }
