@@ -70,7 +70,7 @@ class Server:
             self.send(connection, path, sent)
             received = self.receive(connection)
             seconds = time.perf_counter() - started
-        return Reply(seconds, json.loads(received))
+        return Reply(seconds, json.loads(received or "{}"))
 
     def ask(self, request: Json) -> Reply:
         return self.call(self.path, request | {"model": self.model})

@@ -2829,7 +2829,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Get a taught model as a file, without its texts or its base's weights */
+        /** Get a taught model as a file, without its base's weights */
         post: {
             parameters: {
                 query?: never;
@@ -3555,6 +3555,8 @@ export interface components {
             languages: string[];
             license: string;
             reads_images: boolean;
+            /** @description Whether it learns from a question's `examples`. */
+            reads_examples: boolean;
             /** @description Offered at first run. */
             featured: boolean;
             installed: boolean;
@@ -4120,6 +4122,8 @@ export interface components {
             prepared_size: number;
             /** @description How many one request may have: 0 if it reads only text. */
             max_images: number;
+            /** @description Whether it learns from a question's `examples`. */
+            reads_examples: boolean;
         };
         LocalModels: {
             models: components["schemas"]["LocalModel"][];
@@ -4219,6 +4223,7 @@ export interface components {
             description?: string | null;
             /** @description Absent means `false`. */
             clean?: boolean;
+            tested?: components["schemas"]["PresetTest"] | null;
             /** @description As they were saved. A page that may only list presets gets them without `examples`. */
             questions: {
                 [key: string]: components["schemas"]["Question"];
@@ -4236,6 +4241,15 @@ export interface components {
             /** @description The questions' ids. */
             questions: string[];
             modified_at?: components["schemas"]["Time"] | null;
+        };
+        /** @description How a preset does on model-labelled cases that are not among its examples. */
+        PresetTest: {
+            model: string;
+            cases: number;
+            /** @description Each question's share of right answers. */
+            accuracy: {
+                [key: string]: number;
+            };
         };
         Presets: {
             presets: components["schemas"]["PresetSummary"][];

@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 use crate::harness::*;
 use crate::teaching::{question, teach_rows};
 
-/// `fast` is a sentence encoder, and `base` blends another with it and with the NLI model `nli`.
+/// `fast` is a sentence encoder, and `base` blends another with it and with the NLI model `judge`.
 async fn blends(variables: &[(&str, &str)]) -> Gavel {
     let gavel = Gavel::with(variables).await;
     for (name, checkpoint) in [
         ("fast", "embedding-bert"),
-        ("nli", "nli-deberta"),
+        ("judge", "nli-deberta"),
         ("base", "embedding-mpnet"),
     ] {
         gavel.import(name, checkpoint).await;
@@ -28,7 +28,7 @@ async fn blends(variables: &[(&str, &str)]) -> Gavel {
             .manifest
     };
     let base = Manifest {
-        parts: vec![manifest("fast"), manifest("nli")],
+        parts: vec![manifest("fast"), manifest("judge")],
         ..Manifest::clone(&manifest("base"))
     };
     store.put_model(&"base".parse().unwrap(), &base).unwrap();
@@ -79,7 +79,7 @@ async fn every_type_learns_from_examples_and_other_models_say_that_they_did_not(
                 assert_eq!(reply.get("notice"), None);
             }
         }
-        let unread = decide(&gavel, "nli", "refund", question).await;
+        let unread = decide(&gavel, "judge", "refund", question).await;
         assert!(
             unread["notice"]
                 .as_str()
@@ -88,7 +88,7 @@ async fn every_type_learns_from_examples_and_other_models_say_that_they_did_not(
         );
         assert_eq!(
             unread["answers"],
-            decide(&gavel, "nli", "refund", plain).await["answers"]
+            decide(&gavel, "judge", "refund", plain).await["answers"]
         );
     }
 }
@@ -117,7 +117,7 @@ async fn a_sentence_encoder_alone_does_not_guess() {
 #[tokio::test]
 async fn otherwise_does_not_compete_on_any_model() {
     let gavel = blends(&[]).await;
-    for model in ["base", "fast", "nli"] {
+    for model in ["base", "fast", "judge"] {
         let mut answers = Vec::new();
         for other in ["none of these", "refund my money"] {
             let question =
@@ -135,21 +135,21 @@ async fn otherwise_does_not_compete_on_any_model() {
 async fn a_blend_is_one_loaded_model_and_shares_its_parts() {
     let gavel = blends(&[("GAVEL_MAX_LOADED_MODELS", "2")]).await;
     decide(&gavel, "base", "Hello", question()).await;
-    for model in ["nli", "base"] {
+    for model in ["judge", "base"] {
         assert_eq!(
             decide(&gavel, model, "Hello", question()).await["load_duration"],
             0
         );
     }
     let loaded = gavel.get("/api/ps").await.ok()["models"].take();
-    assert_eq!(column(&loaded, "name"), ["base:latest", "nli:latest"]);
-    assert_eq!(loaded[0]["shares_memory_with"], json!(["nli:latest"]));
+    assert_eq!(column(&loaded, "name"), ["base:latest", "judge:latest"]);
+    assert_eq!(loaded[0]["shares_memory_with"], json!(["judge:latest"]));
     assert!(loaded[0]["size"].as_u64() > loaded[1]["size"].as_u64());
     gavel
         .post("/api/decide", json!({"model": "base", "keep_alive": 0}))
         .await
         .ok();
-    assert_eq!(gavel.names("/api/ps").await, ["nli:latest"]);
+    assert_eq!(gavel.names("/api/ps").await, ["judge:latest"]);
 }
 
 #[tokio::test]

@@ -150,7 +150,8 @@ async fn tags_show_and_the_catalog_describe_local_models() {
             .collect()
     };
     assert_eq!(flagged("installed"), ["laya:en"]);
-    assert_eq!(flagged("featured").len(), 2);
+    assert_eq!(flagged("featured")[0], "gavel:base");
+    assert_eq!(flagged("reads_examples").len(), 3);
 }
 
 #[tokio::test]

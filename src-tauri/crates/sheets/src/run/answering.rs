@@ -17,6 +17,8 @@ use crate::stored::open::OpenSheet;
 
 /// Enough to share passes, and few enough that a crash loses little.
 const ROWS_IN_FLIGHT: usize = 8;
+/// A sentence encoder alone has one short row of tokens for each, and a pass holds dozens.
+const ROWS_IN_FLIGHT_TO_AN_ENCODER: usize = 128;
 /// Teaching needs no new pass for these rows, nor for those labelled before their turn.
 const FIRST_ROWS_WITH_FEATURES: usize = 2_000;
 const REPORT_EVERY: Duration = Duration::from_millis(250);
@@ -79,12 +81,12 @@ impl Sheets {
             Ok((Arc::new(asked), answers.done(), sheet.record.rows))
         });
         let (asked, mut done, total) = start.await?;
-        let mut flying = VecDeque::new();
+        let (mut flying, in_flight) = (VecDeque::new(), self.rows_in_flight(&asked.model));
         let (mut finished, mut failure) = (Vec::new(), None);
         let mut reported_at: Option<Instant> = None;
         loop {
             done += finished.len();
-            let next = done + flying.len()..total.min(done + ROWS_IN_FLIGHT);
+            let next = done + flying.len()..total.min(done + in_flight);
             let saving = std::mem::take(&mut finished);
             let waiting = self.with_sheet(id, move |sheet| {
                 sheet.save_answers(saving)?;
@@ -117,6 +119,17 @@ impl Sheets {
                     None => failure = Some(StoreError::Cancelled.into()),
                 }
             }
+        }
+    }
+
+    fn rows_in_flight(&self, model: &ModelName) -> usize {
+        let service = &self.0.service;
+        let manifest = service.registry.get(model).map(|it| it.model.manifest);
+        match manifest.is_ok_and(|it| it.reads_examples() && it.parts.is_empty()) {
+            // Clients must still find room in the queue.
+            true => (service.settings.get().max_queue / 4)
+                .clamp(ROWS_IN_FLIGHT, ROWS_IN_FLIGHT_TO_AN_ENCODER),
+            false => ROWS_IN_FLIGHT,
         }
     }
 

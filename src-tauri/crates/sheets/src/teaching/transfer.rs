@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Teaching;
 
 const FORMAT: &str = "gavel-taught-model";
-/// A file without texts is of version 1, which every release reads.
-const VERSION: u32 = 2;
+const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TaughtFile {
@@ -81,7 +80,7 @@ impl Teaching<'_> {
         }
         Ok(TaughtFile {
             format: FORMAT.into(),
-            version: if texts.is_empty() { 1 } else { VERSION },
+            version: VERSION,
             texts,
             base: self.first_ancestor(model.model),
             wording: manifest.wording,

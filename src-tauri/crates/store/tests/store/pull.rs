@@ -186,7 +186,7 @@ async fn an_unsupported_repo_is_refused_before_its_weights() {
     assert_fails(
         world.pull(MODEL).await,
         ErrorKind::Unsupported,
-        "no toy. Try \"nli:base\"",
+        "no toy. Try \"gavel:base\"",
     );
     world.assert_nothing_began();
 }

@@ -107,16 +107,10 @@ async fn more_than_ten_thousand_examples_are_refused_whole() {
 #[tokio::test]
 async fn examples_matter_only_to_a_run_whose_model_reads_them() {
     let gavel = Gavel::with_model().await;
-    let store = &gavel.server.service().store;
-    let tiny = store.model(&"tiny".parse().unwrap()).unwrap().unwrap();
-    let mut manifest = gavel_store::Manifest::clone(&tiny.manifest);
-    manifest.facts.as_mut().unwrap().layout = "embedding".into();
-    store
-        .put_model(&"reader".parse().unwrap(), &manifest)
-        .unwrap();
+    gavel.import("reader", "embedding-bert").await;
 
     for (model, reads) in [("tiny", false), ("reader", true)] {
-        save(&gavel, json!([])).await;
+        save(&gavel, json!([{"state": "Hello", "answer": false}])).await;
         let sheet = Sheet::add(&gavel, "a.csv", TICKETS).await;
         sheet.run(json!({"model": model, "preset": "mine"})).await;
         let answers = sheet.file("answers-");
@@ -129,7 +123,7 @@ async fn examples_matter_only_to_a_run_whose_model_reads_them() {
         assert_eq!(sheet.file("answers-") != answers, reads);
         assert_eq!(again["labelled"], json!({"urgent": 2}));
         let run = &again["run"];
-        assert_eq!(run["questions"][0]["examples"], 1);
+        assert_eq!(run["questions"][0]["examples"], 2);
         assert!(!run.to_string().contains("Where is my order?"));
         assert!(reads || run["notice"].is_string(), "{run}");
         let report = &sheet.get("/check").await.ok()["models"][0]["questions"]["urgent"];
