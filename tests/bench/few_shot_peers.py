@@ -22,7 +22,7 @@ from suite import DRAWS, SIZES, Row, Task, read_tasks, text_of
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# Pairs of each kind for each example, in one epoch. The default, every pair, is far slower on a CPU.
+# Pairs of each kind for each example, in one epoch. The default, every pair, is far slower.
 SETFIT_ITERATIONS, SETFIT_TOKENS = 5, 64
 Predict = Callable[[tuple[str, ...]], Iterable[Any]]
 Learn = Callable[[str, list[str], list[int]], Predict]
@@ -80,7 +80,9 @@ def main() -> None:
     tasks, rows = read_tasks(args.suite), []
     for learn, draws in [(regression, DRAWS), (setfit, min(args.rounds, DRAWS))]:
         for size in SIZES:
-            trials = [[trial(learn, it, it.draw(size, seed)) for seed in range(draws)] for it in tasks]
+            trials = [
+                [trial(learn, it, it.draw(size, seed)) for seed in range(draws)] for it in tasks
+            ]
             accuracies = [mean(it[0] for it in own) for own in trials]
             seconds = median(it[1] for own in trials for it in own)
             figures = [f"{it:.3f}" for it in [*accuracies, mean(accuracies)]]

@@ -33,13 +33,17 @@ TIMED_REQUESTS, SHEET_ROWS, SHEET_ROUNDS = 15, 2_000, 3
 
 def in_turns(states: Sequence[Any], *asks: Callable[[Any], float]) -> list[list[float]]:
     """Each one's seconds for every state but the first, which warms it up."""
-    return [list(times[1:]) for times in zip(*([ask(it) for ask in asks] for it in states), strict=True)]
+    return [
+        list(times[1:]) for times in zip(*([ask(it) for ask in asks] for it in states), strict=True)
+    ]
 
 
 def requests(server: Server, task: Task, targets: Targets) -> None:
     def asking(model: str, question: Json) -> Callable[[Any], float]:
         body = json.dumps({"model": model, "questions": {"q": question}})[:-1]
-        return lambda state: server.call(server.path, f'{body}, "state": {json.dumps(state)}}}'.encode()).seconds
+        return lambda state: (
+            server.call(server.path, f'{body}, "state": {json.dumps(state)}}}'.encode()).seconds
+        )
 
     states = [state for state, _ in task.scored[: TIMED_REQUESTS + 1]]
     for count, times in [(40, 4), (8, 0.87)]:
@@ -47,19 +51,41 @@ def requests(server: Server, task: Task, targets: Targets) -> None:
         ours, theirs = in_turns(states, asking(BASE, question), asking(NLI, question))
         targets.faster(f"`{BASE}`, {count} options", ours, f"`{NLI}`", theirs, times)
 
-    many = [(f"{state} ({at})", option) for at in range(3) for state, option in task.rows[:-200]][:1_000]
+    many = [(f"{state} ({at})", option) for at in range(3) for state, option in task.rows[:-200]][
+        :1_000
+    ]
     for model in [BASE, FAST]:
         plain, taught = asking(model, task.question), asking(model, task.with_examples(many))
         first = taught(states[0])
         ours, theirs = in_turns(states, taught, plain)
-        ratio, what = median(ours) / median(theirs), f"`{model}`, 1,000 examples again (first: {first:.1f} s)"
-        targets.add(what, milliseconds(ours, 1), f"none: {milliseconds(theirs, 1)}", f"{ratio:.2f}×", "under 1.1×", ratio < 1.1)
+        ratio, what = (
+            median(ours) / median(theirs),
+            f"`{model}`, 1,000 examples again (first: {first:.1f} s)",
+        )
+        targets.add(
+            what,
+            milliseconds(ours, 1),
+            f"none: {milliseconds(theirs, 1)}",
+            f"{ratio:.2f}×",
+            "under 1.1×",
+            ratio < 1.1,
+        )
 
         known = task.draw(100, 0)
         asking(model, task.with_examples(known))(states[0])
         news = task.scored[-TIMED_REQUESTS:]
-        seconds = [asking(model, task.with_examples([*known, new]))(state) for new, state in zip(news, states, strict=False)]
-        targets.add(f"`{model}`, a request with a 101st example", milliseconds(seconds), "", "", "200 ms", median(seconds) < 0.2)
+        seconds = [
+            asking(model, task.with_examples([*known, new]))(state)
+            for new, state in zip(news, states, strict=False)
+        ]
+        targets.add(
+            f"`{model}`, a request with a 101st example",
+            milliseconds(seconds),
+            "",
+            "",
+            "200 ms",
+            median(seconds) < 0.2,
+        )
 
 
 def sheet_seconds(server: Server, question: Json, texts: Sequence[str]) -> float:
@@ -74,7 +100,7 @@ def sheet_seconds(server: Server, question: Json, texts: Sequence[str]) -> float
 
 
 def sheet(server: Server, task: Task, threads: int, targets: Targets) -> None:
-    """The peers only encode, in their own process's memory. Gavel also answers and saves each row."""
+    """The peers only encode texts in memory. Gavel also answers and saves each row."""
     import torch
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
@@ -92,7 +118,10 @@ def sheet(server: Server, task: Task, threads: int, targets: Targets) -> None:
         return time.perf_counter() - started
 
     def texts(turn: int, count: int) -> list[str]:
-        return [f"{task.rows[at % len(task.rows)][0]} {turn}{at // len(task.rows)}" for at in range(count)]
+        return [
+            f"{task.rows[at % len(task.rows)][0]} {turn}{at // len(task.rows)}"
+            for at in range(count)
+        ]
 
     ours, *theirs = in_turns(
         [texts(turn, SHEET_ROWS if turn else 100) for turn in range(SHEET_ROUNDS + 1)],
@@ -100,11 +129,15 @@ def sheet(server: Server, task: Task, threads: int, targets: Targets) -> None:
         partial(timed, transformer.encode),
         partial(timed, lambda texts: list(onnx.embed(texts, batch_size=32))),
     )
-    for name, seconds, times in zip(["sentence-transformers", "fastembed"], theirs, [3, 1], strict=True):
+    for name, seconds, times in zip(
+        ["sentence-transformers", "fastembed"], theirs, [3, 1], strict=True
+    ):
         rates = [spread([SHEET_ROWS / it for it in each], "a second") for each in (ours, seconds)]
         ratio = median(seconds) / median(ours)
         what = f"`{FAST}`, a sheet of {SHEET_ROWS:,} short texts"
-        targets.add(what, rates[0], f"`{name}`: {rates[1]}", f"{ratio:.2f}×", f"{times}×", ratio >= times)
+        targets.add(
+            what, rates[0], f"`{name}`: {rates[1]}", f"{ratio:.2f}×", f"{times}×", ratio >= times
+        )
 
 
 def learning_times(server: Server, tasks: Sequence[Task]) -> None:
@@ -116,8 +149,15 @@ def learning_times(server: Server, tasks: Sequence[Task]) -> None:
         for size in SIZES:
             seconds = []
             for task in tasks:
-                new = [(f"{text_of(state)} {model}{size}", option) for state, option in task.draw(size, 0)]
-                seconds.append(asked.ask({"state": "Hello", "questions": {"q": task.with_examples(new)}}).seconds)
+                new = [
+                    (f"{text_of(state)} {model}{size}", option)
+                    for state, option in task.draw(size, 0)
+                ]
+                seconds.append(
+                    asked.ask(
+                        {"state": "Hello", "questions": {"q": task.with_examples(new)}}
+                    ).seconds
+                )
             rows.append([f"`{model}`", str(size), spread(seconds, "s", digits=2)])
     table("Time to learn", ["Model", "Examples", "First request"], rows)
 

@@ -99,7 +99,9 @@ def presets(launcher: Launcher) -> Iterator[str]:
             preset = server.call("/api/presets/show", {"name": path.stem}).body
             answers = ask_all(server, [{"state": it["state"], "preset": path.stem} for it in cases])
             for name, question in preset["questions"].items():
-                options = [False, True] if question["type"] == "noul" else list(question["criteria"])
+                options = (
+                    [False, True] if question["type"] == "noul" else list(question["criteria"])
+                )
                 pairs = [
                     (probabilities(answer[name]), options.index(case["answers"][name]))
                     for answer, case in zip(answers, cases, strict=True)

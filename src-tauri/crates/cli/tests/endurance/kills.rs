@@ -2,7 +2,7 @@
 //! what it was doing must be done whole or not at all.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use gavel_testkit::fixture_checkpoint;
@@ -59,7 +59,10 @@ async fn two_hundred_kills_lose_nothing_that_was_acknowledged() {
         };
         writers.push(writer);
     }
+    let started = Instant::now();
     api.pull(writers[0].name).await.ok();
+    // On a slow machine, a fixed wait would let no pull end, and so no delete of one begin.
+    let longest_wait = (2 * started.elapsed()).max(Duration::from_millis(200));
     writers[0].acknowledged = Some(0);
     for model in [BASE, writers[0].name] {
         let reply = api.post("/api/decide", &decision(model, STATE)).await;
@@ -72,7 +75,7 @@ async fn two_hundred_kills_lose_nothing_that_was_acknowledged() {
         for writer in writers {
             writing.spawn(writer.write_until_killed(api.clone()));
         }
-        tokio::time::sleep(Duration::from_micros(rng.u64(..200_000))).await;
+        tokio::time::sleep(longest_wait.mul_f64(rng.f64())).await;
         machine.kill_server();
         writers = writing.join_all().await;
 

@@ -86,7 +86,10 @@ impl Nli {
             .ok_or_else(|| too_long(id))?;
         let kept = 0..room.min(state.len());
         let (mut row, mut pair) = (Row::default(), Sequence::default());
+        // A request may have tens of thousands of rows, so none has room to spare.
+        (row.ids).reserve_exact(kept.len() + hypothesis.len() + special_tokens);
         for &(slot, token_type) in &self.template {
+            let start = row.len();
             match slot {
                 FIRST => {
                     row.state_tokens = row.len()..row.len() + kept.len();
@@ -95,7 +98,7 @@ impl Nli {
                 SECOND => row.ids.extend(&hypothesis),
                 special => row.ids.push(special),
             }
-            pair.token_types.resize(row.len(), token_type);
+            pair.token_types.push((token_type, row.len() - start));
         }
         row.state_chars = input.state.characters_of(&kept);
         row.kind = RowKind::Sequence(pair);

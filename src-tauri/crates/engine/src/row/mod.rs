@@ -36,8 +36,9 @@ pub(crate) enum RowKind {
 /// An encoder's row.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Sequence {
-    /// Which text of a pair each token belongs to. Empty if all belong to the first.
-    pub token_types: Vec<u32>,
+    /// Which text of a pair the tokens belong to, as runs of a type and a length. Empty if all belong
+    /// to the first.
+    pub token_types: Vec<(u32, usize)>,
     /// The row of a learned table of question types, for layouts that have one.
     pub question_type: usize,
     /// Where the last option ends, if options run side by side instead of one after another.

@@ -103,8 +103,9 @@ impl IndexFeed {
                 Self::Positions => values.extend(row.positions()),
                 Self::PositionsAfter(padding) => values.extend(positions_after(padding, row)),
                 Self::TokenTypes(last) => {
-                    let given = row.sequence()?.token_types.iter();
-                    values.extend(given.map(|&kind| last.min(kind as usize)));
+                    for &(kind, length) in &row.sequence()?.token_types {
+                        values.resize(values.len() + length, last.min(kind as usize));
+                    }
                     values.resize(start + row.len(), 0);
                 }
                 Self::Groups => values.extend(row.groups()),
