@@ -97,7 +97,7 @@ async def test_mcp_on_stdio_takes_base64_and_files(server):
 
         photo = {"image_files": [str(FILES / "photo.webp")]}
         reply = await decide(client, {"model": EYES, "state": "", "preset": "triage"} | photo)
-        assert list(reply) == ["model", "answers", "usage", "images"]
+        assert list(reply) == ["model", "answers", "usage", "notice", "images"]
         assert reply["images"][0].items() >= {"width": 3024, "scaled_down": True}.items()
 
         small = {"image_files": [str(FILES / "rgb.png")]}

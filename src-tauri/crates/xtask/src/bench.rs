@@ -23,7 +23,7 @@ pub struct Args {
     /// Run these parts alone (repeated or comma-separated)
     #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = PARTS)]
     only: Vec<String>,
-    /// Run these cases of `sharing` alone: models, states, sheet, decoder, batch
+    /// Run these cases of `sharing` alone: models, memory, states, sheet, decoder, batch
     #[arg(long, value_name = "CASE", value_delimiter = ',')]
     case: Vec<String>,
     /// The labelled files that docs/accuracy.md describes, for `learning` and `setfit`

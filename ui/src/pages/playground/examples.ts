@@ -5,7 +5,7 @@ const EXAMPLES = new Map(
   Object.entries<Record<string, string>>({
     triage: {
       message:
-        'I was charged twice for my March subscription, and this is the second time I have had to write. Please refund the extra payment today, or I will cancel my account.',
+        'I was charged twice for my March subscription, and this is the second time I have had to write. Please refund the extra payment today, or I will take my business elsewhere.',
     },
     email: {
       body: 'Hello, our invoice for October lists 40 seats, but we only have 25. Could you send a corrected one before Friday? Thank you.',

@@ -13,7 +13,7 @@ use crate::learn::softmax;
 use crate::{Answer, ChoiceOption, Criteria, NoulCriteria, Question, QuestionType};
 
 /// How far a text that is itself an example gets that example's answer.
-const TRUST_IN_AN_EXAMPLE: f64 = 0.99;
+const TRUST_IN_AN_EXAMPLE: f32 = 0.99;
 
 /// What one question has learned from its options and examples.
 pub struct Learner {
@@ -111,13 +111,14 @@ impl Look<'_> {
         let question = &self.learner.question;
         let instructions = question.instructions.to_text();
         let answer = |option: &str| format!("The answer to \"{instructions}\" is: {option}");
-        let shortlist = |options: &[ChoiceOption], most| {
-            let leading = self.options.iter().take(most);
-            Vec::from_iter(leading.map(|(at, _)| answer(&options[*at].wording())))
-        };
+        let leading = |most| (self.options.iter().take(most)).map(|it| &question.options()[it.0]);
         match &question.criteria {
-            Criteria::Choice(options) => shortlist(options, SHORTLIST),
-            Criteria::Multi(options) => shortlist(options, 2 * SHORTLIST),
+            Criteria::Choice(_) => {
+                // The inner vector takes one claim's row, so examples cost no time.
+                let most = SHORTLIST - usize::from(self.learner.wants_inner);
+                leading(most).map(|it| answer(&it.wording())).collect()
+            }
+            Criteria::Multi(_) => leading(2 * SHORTLIST).map(ChoiceOption::as_topic).collect(),
             Criteria::Score(levels) => levels.iter().map(|it| answer(&it.to_text())).collect(),
             Criteria::Noul(NoulCriteria {
                 when_false: Some(no),
@@ -142,23 +143,21 @@ impl Look<'_> {
             QuestionType::Multi => logits.iter().copied().map(sigmoid).collect(),
             _ => softmax(&logits),
         };
-        let fits = match question.otherwise {
-            Some(_) => sigmoid(learner.logit(&FITS, &self.options[leader].1)),
-            None => 1.0,
-        };
-        let mut probabilities = vec![1.0 - fits; question.option_count()];
-        for ((option, _), share) in self.options.iter().zip(shares) {
-            probabilities[*option] = fits * share;
-        }
+        let mut shares = Vec::from_iter(self.options.iter().map(|it| it.0).zip(shares));
+        shares.sort_by_key(|it| it.0);
+        let mut probabilities = question.with_otherwise(
+            &Vec::from_iter(shares.iter().map(|it| it.1 as f32)),
+            learner.logit(&FITS, &self.options[leader].1) as f32,
+        );
         if let Some(known) = self.known {
             for (option, probability) in probabilities.iter_mut().enumerate() {
                 *probability +=
-                    TRUST_IN_AN_EXAMPLE * (f64::from(known.contains(&option)) - *probability);
+                    TRUST_IN_AN_EXAMPLE * (f32::from(known.contains(&option)) - *probability);
             }
         }
         let answer = Answer {
             kind: question.kind(),
-            probabilities: probabilities.into_iter().map(|it| it as f32).collect(),
+            probabilities,
             act_probability: None,
         };
         (answer, logits[leader] as f32)

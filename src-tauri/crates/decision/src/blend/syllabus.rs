@@ -1,5 +1,7 @@
 //! A question with its examples, and the fit that learns from them.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
 use super::letters::{LetterIndex, Pieces};
@@ -128,13 +130,13 @@ fn centre(examples: &mut [Labelled], options: usize) {
 }
 
 fn between(a: &Vectors, b: &Vectors) -> Vectors {
-    let meanings = a.meanings.iter().zip(&b.meanings).map(|(a, b)| {
+    let middle = |(a, b): (&Arc<[f32]>, &Arc<[f32]>)| {
         let sum = Vec::from_iter(a.iter().zip(&**b).map(|(a, b)| a + b));
         let length = dot(&sum, &sum).sqrt().max(f32::MIN_POSITIVE);
         sum.into_iter().map(|value| value / length).collect()
-    });
+    };
     Vectors {
-        meanings: meanings.collect(),
-        inner: None,
+        meanings: a.meanings.iter().zip(&b.meanings).map(middle).collect(),
+        inner: a.inner.as_ref().zip(b.inner.as_ref()).map(middle),
     }
 }

@@ -79,13 +79,13 @@ pub(super) const FITS: Weights = Weights {
         entailment: 0.34,
         letters: 1.4,
         regression: 7.5,
-        bias: 0.8,
+        bias: 1.35,
         ..ZERO
     },
     many: Signals {
         entailment: 0.34,
         regression: 8.5,
-        bias: -1.0,
+        bias: -0.9,
         ..ZERO
     },
     halfway: (0.0, 1.0),
@@ -97,13 +97,13 @@ pub(super) const APPLIES: Weights = Weights {
         entailment: 0.45,
         letters: 1.0,
         regression: 15.0,
-        bias: 0.3,
+        bias: 0.9,
         ..ZERO
     },
     many: Signals {
         entailment: 0.45,
         regression: 13.5,
-        bias: -2.5,
+        bias: -2.3,
         ..ZERO
     },
     halfway: (0.0, 1.0),
@@ -149,7 +149,7 @@ pub(super) fn nearness(cosine: f32) -> f64 {
 pub(super) fn kernel(question: &Question) -> Kernel {
     let (meaning, letters, inner, intercept) = match question.kind() {
         QuestionType::Noul | QuestionType::Score => (0.3, 0.2, 0.5, 0.1),
-        QuestionType::Choice if question.otherwise.is_none() => (0.4, 0.6, 0.0, 0.1),
+        QuestionType::Choice if question.otherwise.is_none() => (0.3, 0.45, 0.25, 0.1),
         // With no intercept, a text that is like nothing known is predicted to be nothing.
         QuestionType::Choice | QuestionType::Multi => (0.4, 0.6, 0.0, 0.0),
     };

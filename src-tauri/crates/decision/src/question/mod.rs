@@ -142,8 +142,21 @@ impl Question {
 
     /// The noul that asks whether one of its options applies, whatever the others do.
     pub fn applies(&self, option: &ChoiceOption) -> Question {
-        let claim = format!("This text is about {}.", option.wording());
-        Question::new(claim, Criteria::Noul(NoulCriteria::default()))
+        Question::new(option.as_topic(), Criteria::Noul(NoulCriteria::default()))
+    }
+
+    /// Each option's probability, from the rivals' `shares` and the log-odds that the best of them fits.
+    ///
+    /// Those odds are against the leader alone, so `otherwise` gains nothing from rivals that tie.
+    pub fn with_otherwise(&self, shares: &[f32], fit: f32) -> Vec<f32> {
+        let mut weights = shares.to_vec();
+        if let Some(otherwise) = self.otherwise {
+            let leader = shares.iter().copied().fold(0.0, f32::max);
+            weights.insert(otherwise, leader * (-fit.max(-30.0)).exp());
+            let total: f32 = weights.iter().sum();
+            weights.iter_mut().for_each(|weight| *weight /= total);
+        }
+        weights
     }
 }
 
@@ -153,6 +166,11 @@ impl ChoiceOption {
             label: label.into(),
             description: unless_empty(description),
         }
+    }
+
+    /// A claim that, unlike an answer to the question, may hold of several options at once.
+    pub fn as_topic(&self) -> String {
+        format!("This text is about {}.", self.wording())
     }
 
     /// The label as Python's `str` spells it, which is how a model reads it.

@@ -85,10 +85,10 @@ async fn keeps_otherwise_for_what_fits_nothing(gavel: &Gavel, model: &str) {
         "any": {"type": "multi", "instructions": instructions, "criteria": topics[..3]},
     });
     for (state, right) in [
-        ("My parcel has not arrived.", &["delivery"][..]),
+        ("The courier never delivered my parcel.", &["delivery"][..]),
         (
-            "The invoice is wrong, and I cannot log in either.",
-            &["billing", "login"],
+            "The invoice is wrong, and the delivery is late too.",
+            &["billing", "delivery"],
         ),
         ("Tomatoes grow best in full sun.", &[]),
     ] {

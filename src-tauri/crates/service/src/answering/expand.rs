@@ -11,7 +11,8 @@ use super::types::{Answered, Decision};
 use crate::error::ServiceError;
 
 /// Most texts belong to some option, though a model that is asked about each alone often doubts it.
-const ODDS_OF_FITTING: f32 = 10.0;
+/// So its best log-odds are softened and raised, by a slope and an offset fitted over eight tasks.
+const FIT_FROM_ODDS: (f32, f32) = (0.3, 1.3);
 
 impl LeasedModel<'_> {
     pub async fn answer(
@@ -81,15 +82,13 @@ fn put_together(question: Question, parts: Vec<Answered>) -> Option<Answered> {
     let applies = Vec::from_iter(nouls.iter().map(|it| it.answer.expected_value() as f32));
     let probabilities = match question.otherwise {
         None => applies,
-        Some(otherwise) => {
+        Some(_) => {
             let shares = choice
                 .first()
                 .map_or(&[1.0][..], |it| &it.answer.probabilities);
             let best = applies.into_iter().fold(0.0, f32::max);
-            let any_fits = ODDS_OF_FITTING * best / (ODDS_OF_FITTING * best + 1.0 - best);
-            let mut probabilities = Vec::from_iter(shares.iter().map(|share| share * any_fits));
-            probabilities.insert(otherwise, 1.0 - any_fits);
-            probabilities
+            let odds = (best / (1.0 - best)).ln();
+            question.with_otherwise(shares, FIT_FROM_ODDS.0 * odds + FIT_FROM_ODDS.1)
         }
     };
     let most_cut = parts
