@@ -11,8 +11,8 @@ COMMIT = "1" * 40
 
 
 @contextmanager
-def site(host, files):
-    """Serves `files`, a map of path to bytes, and gives its origin."""
+def site(host, files, tls=None):
+    """Serves `files`, a map of path to bytes, and gives its origin. `tls` is an `SSLContext`."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -29,9 +29,11 @@ def site(host, files):
             pass
 
     with ThreadingHTTPServer((host, 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, True, do_handshake_on_connect=False)
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
-            yield f"http://{host}:{server.server_port}"
+            yield f"{'https' if tls else 'http'}://{host}:{server.server_port}"
         finally:
             server.shutdown()
 

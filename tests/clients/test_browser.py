@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import ssl
 import subprocess
 from pathlib import Path
 
@@ -40,6 +41,8 @@ def browser():
     # Chromium will not start its sandbox as root.
     for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
         options.add_argument(flag)
+    # For the tests' own https page, whose certificate is self-signed.
+    options.accept_insecure_certs = True
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     with Chrome(options, ChromeService(driver)) as browser:
         yield browser
@@ -105,6 +108,30 @@ def test_an_origin_allowed_in_the_app_can_only_decide_and_list(browser, origin, 
     assert set(read) == DECISIONS | {"get"}
     assert all(MODEL in text for text in read.values())
     assert own_presets(server) == {"mine"}
+
+
+def test_an_https_page_tells_refused_from_absent_and_decides_once_allowed(
+    browser, start_server, tmp_path
+):
+    pem, tls = tmp_path / "site.pem", ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.2"]
+    subprocess.run([*request, "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    tls.load_cert_chain(pem)
+    decide = """
+        const headers = {"Content-Type": "application/json", "X-Of-A-Later-Sdk": "1"};
+        return fetch(arguments[0] + "/api/decide", {method: "POST", headers, body: arguments[1]})
+            .then((reply) => reply.json()).then((it) => it.code ?? it.model, () => "absent")"""
+    body = json.dumps({"state": "Hello", "questions": QUESTIONS})
+    with site("127.0.0.2", {"/": b"<!doctype html>"}, tls) as origin:
+        refusing = start_server()
+        allowing = start_server(settings={"allowed_origins": [origin]})
+        browser.get(origin)
+        assert browser.execute_script("return location.protocol") == "https:"
+        assert browser.execute_script(decide, allowing.url, body) == MODEL
+        assert browser.execute_script(decide, refusing.url, body) == "FORBIDDEN"
+        refusing.process.kill()
+        refusing.process.wait()
+        assert browser.execute_script(decide, refusing.url, body) == "absent"
 
 
 def test_not_even_a_trusted_origin_can_frame_the_ui(browser, origin, start_server):

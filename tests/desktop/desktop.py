@@ -69,16 +69,18 @@ def close_window(window):
     run("xdotool", "windowactivate", "--sync", window, "key", "alt+F4")
 
 
-def save_as(path):
-    """Answers the system's Save dialog."""
+def answer_dialog(title, path=None):
+    """Types a path into the system's file dialog, or cancels it."""
 
     def dialogs():
-        return run("xdotool", "search", "--onlyvisible", "--name", "^Save").split()
+        return run("xdotool", "search", "--onlyvisible", "--name", f"^{title}").split()
 
-    run("xdotool", "windowactivate", "--sync", until(dialogs)[0], "key", "ctrl+a", "type", path)
+    run("xdotool", "windowactivate", "--sync", until(dialogs)[0])
+    if path:
+        run("xdotool", "key", "ctrl+l", "ctrl+a", "type", path)
     # A typed newline is another key, which the dialog ignores.
-    run("xdotool", "key", "Return")
-    until(dialogs, lambda open_ones: not open_ones)
+    key = "Return" if path else "Escape"
+    until(lambda: run("xdotool", "key", key) or time.sleep(0.5) or not dialogs())
 
 
 def descendants(pid):

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 from app import call, owner_of
 from built import APP, GAVEL, fetch, serving
-from desktop import close_window, paste, until
+from desktop import answer_dialog, close_window, paste, until
 
 NLI_BASE = "//article[@aria-label='nli:base']"
 TOPIC = "//article[@aria-label='Topic']//header"
@@ -136,6 +136,19 @@ def test_the_page_has_the_apps_commands_and_no_others(env, open_window, tmp_path
     process = Path(f"/proc/{owner_of(env)['pid']}/exe")
     window.driver.execute_script("setTimeout(() => __TAURI_INTERNALS__.invoke('quit'), 200)")
     until(lambda: not process.exists())
+
+
+def test_a_folder_is_chosen_in_the_systems_dialog_or_that_is_cancelled(open_window, tmp_path):
+    window = open_window()
+    window.find(NLI_BASE)
+    folder = tmp_path / "my models"
+    folder.mkdir()
+    pick = """window.picked = null;
+        __TAURI_INTERNALS__.invoke('pick_folder', {title: 'Which'}).then((it) => (picked = [it]))"""
+    for typed in [None, str(folder)]:
+        window.driver.execute_script(pick)
+        answer_dialog("Which", typed)
+        assert until(lambda: window.driver.execute_script("return picked")) == [typed]
 
 
 def test_with_no_tray_a_second_launch_is_the_way_back_in(launch, notifications):

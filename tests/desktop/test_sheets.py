@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 from built import GAVEL
-from desktop import run, running, save_as, until, windows_of
+from desktop import answer_dialog, run, running, until, windows_of
 
 HERE = Path(__file__).parent
 TINY = HERE.parent / "fixtures" / "checkpoints" / "laya-en"
@@ -48,7 +48,7 @@ def test_a_dropped_file_is_answered_and_saved_as_a_workbook(env, open_window, tm
     window.find("//label[normalize-space()='Excel']").click()
     window.button("Export").click()
     saved = tmp_path / "saved.xlsx"
-    save_as(saved)
+    answer_dialog("Save", saved)
     window.find("//span[normalize-space()='Exported']")
     with zipfile.ZipFile(saved) as workbook:
         assert any(b">007<" in workbook.read(name) for name in workbook.namelist())

@@ -144,6 +144,18 @@ def test_one_window_that_closes_to_the_tray_and_keeps_its_place(launch, notifica
     until(lambda: place(app.window()), lambda now: now == placed)
 
 
+def test_without_the_indicator_library_there_is_a_window_and_no_tray(
+    launch, notifications, tmp_path
+):
+    for name in ["libayatana-appindicator3.so", "libappindicator3.so"]:
+        (tmp_path / name).touch()
+        (tmp_path / f"{name}.1").touch()
+    app = launch(LD_LIBRARY_PATH=str(tmp_path))
+    close_window(app.window())
+    assert "Start Gavel again" in notifications.body_of("Gavel is still running")
+    assert fetch(app.address) == "Gavel is running"
+
+
 def test_the_tray_of_a_headless_server(env, launch):
     with serving([GAVEL, "serve"], env) as (_, address):
         app = launch("--hidden")

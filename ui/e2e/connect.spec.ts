@@ -60,8 +60,8 @@ test('every recipe works with the key, and its request is listed', async ({
     expect(reply.answers, label).toEqual(answers);
   }
   const { servers } = JSON.parse(await recipe(page, 'VS Code'));
-  const variables = { ...environment(gavel), GAVEL_API_KEY: '' };
-  expect(await modelsOver(servers.gavel, variables)).toEqual(['tiny:latest']);
+  // An assistant has neither the shell's PATH nor its variables.
+  expect(await modelsOver(servers.gavel, { HOME: gavel.folder })).toEqual(['tiny:latest']);
 
   await gavel.call('/api/decide', { ...EXAMPLE, model: 'absent' });
   const requests = page.getByRole('region', { name: 'Recent requests' });
@@ -80,7 +80,7 @@ test('every recipe works with the key, and its request is listed', async ({
   await page.keyboard.press('Enter');
   await expect(page.getByText('Only this computer’s owner')).toBeVisible();
   const { mcpServers } = JSON.parse(await recipe(page, 'MCP clients'));
-  const elsewhere = { ...variables, GAVEL_HOME: join(gavel.folder, 'elsewhere') };
+  const elsewhere = { ...environment(gavel), GAVEL_HOME: join(gavel.folder, 'elsewhere') };
   expect(mcpServers.gavel.env).toEqual({ GAVEL_HOST: gavel.url, GAVEL_API_KEY: KEY });
   expect(await modelsOver(mcpServers.gavel, elsewhere)).toEqual(['tiny:latest']);
 });
@@ -95,7 +95,7 @@ test('a refused website is allowed, revoked, or added by hand', async ({
   await gavel.importModel();
   await open('connect');
   const websites = page.getByRole('region', { name: 'Websites' });
-  await expect(websites).toContainText('None yet');
+  await expect(websites).toContainText('No other website yet');
   await review('connect');
 
   const statusFor = async (Origin: string) =>
@@ -132,4 +132,24 @@ test('a refused website is allowed, revoked, or added by hand', async ({
   expect(await statusFor(site)).toBe(403);
   await page.getByRole('button', { name: 'Undo' }).click();
   await expect(row).toContainText('Allowed');
+
+  const local = 'http://localhost:3000';
+  await gavel.call('/api/origins/allow', { origin: local });
+  const always = websites.getByRole('group', { name: local });
+  await expect(always).toContainText('Has full access');
+  await expect(always.getByRole('button', { name: 'Revoke' })).toHaveCount(0);
+});
+
+test('with no model, the recipes say so, and work once there is one', async ({
+  page,
+  gavel,
+  open,
+}) => {
+  await gavel.start();
+  await open('connect');
+  await expect(page.getByText('These need a model')).toBeVisible();
+  const code = await recipe(page, 'curl');
+  await gavel.importModel();
+  expect((await run(gavel, 'sh', code)).model).toBe('tiny:latest');
+  await expect(page.getByText('These need a model')).toBeHidden();
 });

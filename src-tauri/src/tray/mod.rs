@@ -14,6 +14,11 @@ use status::{Look, Status};
 pub use status::{Tray, update};
 
 pub fn create(app: &AppHandle) -> tauri::Result<()> {
+    #[cfg(target_os = "linux")]
+    if !can_load_indicator() {
+        tracing::warn!("there is no tray icon, because Ayatana AppIndicator could not be loaded");
+        return Ok(());
+    }
     let tray = app.state::<Tray>();
     watch_host(tray.has_host.clone());
     let menu = TrayMenu::new(app)?;
@@ -49,6 +54,19 @@ fn image(look: Look) -> Image<'static> {
         Look::Downloading => include_image!("icons/tray-downloading.png"),
         Look::Error => include_image!("icons/tray-error.png"),
     }
+}
+
+/// The tray's own crate tries these names, and panics if none loads.
+#[cfg(target_os = "linux")]
+fn can_load_indicator() -> bool {
+    let names = [
+        c"libayatana-appindicator3.so.1",
+        c"libappindicator3.so.1",
+        c"libayatana-appindicator3.so",
+        c"libappindicator3.so",
+    ];
+    // SAFETY: the names end in NUL, and the library is one that the app is about to load anyway.
+    (names.iter()).any(|name| !unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_LAZY) }.is_null())
 }
 
 /// An old XEmbed tray shows the icon too, but counts as none, which only ever opens the window.

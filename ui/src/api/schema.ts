@@ -3503,7 +3503,7 @@ export interface components {
         BatchRequest: {
             /** @description Absent, or a Jev id such as `jev-latest`, means the default model. */
             model?: string | null;
-            /** @description 1 to 64 strings, objects or arrays. One that the model would have to cut fails them all. */
+            /** @description 1 to 64 strings, objects or arrays. One that the model would have to cut fails them all, and is named. */
             states: unknown[];
             /** @description May be left out for a model with questions of its own. */
             questions?: {
@@ -3709,7 +3709,7 @@ export interface components {
             passages?: {
                 [key: string]: components["schemas"]["Passage"];
             } | null;
-            /** @description Present if the model did not read the examples, or some of what it was taught is out of use. */
+            /** @description Sentences for a person, if part of a question was not read or some teaching is out of use. */
             notice?: string | null;
             /** @description One for each of the request's images, if it had any. */
             images?: components["schemas"]["ImageRead"][];
@@ -4187,6 +4187,10 @@ export interface components {
             refused: components["schemas"]["RefusedOrigin"][];
             /** @description Those of `GAVEL_ORIGINS`, which may use the whole API. */
             listed: string[];
+            /** @description Those of `allowed` that may use the whole API in any case, being local or listed. */
+            trusted: string[];
+            /** @description The hosts whose pages may always use the whole API, on any port. */
+            local_hosts: string[];
         };
         /** @description laya-serve's fields, then Gavel's own. */
         OwnResidents: components["schemas"]["Residents"] & {

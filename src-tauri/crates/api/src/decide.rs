@@ -56,7 +56,7 @@ pub struct DecideResponse {
     pub reading: Option<Reading>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passages: Option<IndexMap<String, Passage>>,
-    /// Present if the model did not read the examples, or some of what it was taught is out of use.
+    /// Sentences for a person, if part of a question was not read or some teaching is out of use.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
     /// One for each of the request's images, if it had any.

@@ -95,6 +95,14 @@ pub struct Origins {
     pub refused: Vec<RefusedOrigin>,
     /// Those of `GAVEL_ORIGINS`, which may use the whole API.
     pub listed: Vec<String>,
+    /// Those of `allowed` that may use the whole API in any case, being local or listed.
+    #[serde(default)]
+    #[schema(required)]
+    pub trusted: Vec<String>,
+    /// The hosts whose pages may always use the whole API, on any port.
+    #[serde(default)]
+    #[schema(required)]
+    pub local_hosts: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -16,7 +16,7 @@ mod question;
 pub use answer::calibration::{Calibration, CalibrationError, bucket};
 pub use answer::gate::{Gate, jev_confidence};
 pub use answer::windows::pool_windows;
-pub use answer::{Answer, round4};
+pub use answer::{Answer, round_shares, round4};
 pub use clean::clean;
 pub use json::{Json, JsonError, MAX_DEPTH, MAX_VALUES, Number, Object, PythonDocument};
 pub use language::{Detection, Finding, Language, detect_language, is_english_tag};
@@ -28,5 +28,5 @@ pub use problem::{Location, Problem, Step};
 pub use question::saved::{example_counts, sendable_questions, without_examples};
 pub use question::{
     ChoiceOption, Criteria, Example, Examples, MAX_EXAMPLES, NoulCriteria, Question, QuestionType,
-    Questions, parse_plain_questions, parse_questions, parse_stored_questions,
+    Questions, parse_plain_questions, parse_questions, parse_stored_questions, unread_fields,
 };

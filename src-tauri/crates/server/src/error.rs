@@ -116,7 +116,16 @@ impl From<ServiceError> for ApiError {
     fn from(error: ServiceError) -> Self {
         let code = match &error {
             ServiceError::Invalid(problems) => return problems.clone().into(),
-            ServiceError::DoesNotFit { model, cause } => return misfit(model, cause, &error),
+            ServiceError::DoesNotFit { model, cause } => {
+                return misfit(model, cause, Location::field("state"));
+            }
+            ServiceError::ItemDoesNotFit {
+                index,
+                model,
+                cause,
+            } => {
+                return misfit(model, cause, Location::field("states").join(*index));
+            }
             ServiceError::Store(cause) => return store_error(cause),
             ServiceError::ModelNotFound { .. } | ServiceError::NoDefaultModel => {
                 Code::ModelNotFound
@@ -147,8 +156,8 @@ impl From<ServiceError> for ApiError {
     }
 }
 
-fn misfit(model: &str, cause: &Misfit, message: &ServiceError) -> ApiError {
-    let (state, model) = (Location::field("state"), ("model", Json::from(model)));
+fn misfit(model: &str, cause: &Misfit, state: Location) -> ApiError {
+    let (message, model) = (cause, ("model", Json::from(model)));
     let listing = |code, problem| ApiError::listing(code, vec![problem]);
     match *cause {
         Misfit::TooManyOptions {

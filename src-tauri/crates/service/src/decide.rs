@@ -95,6 +95,7 @@ impl Decider {
         mut keep: impl FnMut(usize, Decision) -> T,
     ) -> Result<Vec<T>, ServiceError> {
         let (controls, mut by_model) = (&batch.controls, IndexMap::new());
+        let has_several = batch.items.len() > 1;
         for (index, (model, state)) in batch.items.into_iter().enumerate() {
             let asked = self.resolve(model.as_ref(), controls).await?;
             let (target, routing) = self.registry.route(&asked, &state)?;
@@ -117,18 +118,20 @@ impl Decider {
             let answers = items.into_iter().map(|(index, state, routing)| async move {
                 let questions = questions.clone();
                 let decision = match (model, controls.tournament_group) {
-                    (Some(model), Some(group)) => {
-                        model.tournament(&state, questions, group).await?
-                    }
+                    (Some(model), Some(group)) => model.tournament(&state, questions, group).await,
                     (Some(model), None) => {
-                        model.answer(&state, &Images::default(), questions).await?
+                        model.answer(&state, &Images::default(), questions).await
                     }
                     (None, _) => {
                         self.blender
                             .answer(target, &state, questions, controls)
-                            .await?
+                            .await
                     }
                 };
+                let decision = decision.map_err(|error| match has_several {
+                    true => error.of_item(index),
+                    false => error,
+                })?;
                 Ok::<_, ServiceError>((index, routing, decision))
             });
             let mut answers = stream::iter(Vec::from_iter(answers)).buffered(in_flight);

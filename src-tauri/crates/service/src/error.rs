@@ -38,6 +38,13 @@ pub enum ServiceError {
     /// The request is well formed, but too much for this model.
     #[error("{cause}")]
     DoesNotFit { model: String, cause: Misfit },
+    /// One state of a batch is too long for this model.
+    #[error("states.{index}: {cause}")]
+    ItemDoesNotFit {
+        index: usize,
+        model: String,
+        cause: Misfit,
+    },
     #[error(transparent)]
     Teaching(#[from] TeachError),
     #[error(transparent)]
@@ -180,6 +187,21 @@ impl Misfit {
 }
 
 impl ServiceError {
+    /// Names the batch's item, if its state is to blame.
+    pub(crate) fn of_item(self, index: usize) -> Self {
+        match self {
+            ServiceError::DoesNotFit {
+                model,
+                cause: cause @ (Misfit::StateTooLong { .. } | Misfit::StateWouldBeCut),
+            } => ServiceError::ItemDoesNotFit {
+                index,
+                model,
+                cause,
+            },
+            other => other,
+        }
+    }
+
     pub fn not_found(name: &ModelName) -> Self {
         ServiceError::ModelNotFound {
             name: name.to_string(),

@@ -47,7 +47,7 @@
   }
 </script>
 
-<Section title="Websites" text="A website open in your browser can ask Gavel only if you allow it.">
+<Section title="Websites" text="A website on the internet can ask Gavel only if you allow it.">
   {#snippet tools()}<Button onclick={() => (typed = '')}>Add a website…</Button>{/snippet}
   {#if origins.error}
     <div>
@@ -58,11 +58,26 @@
       />
     </div>
   {:else if origins.value}
-    {const { allowed, listed, refused } = $derived(origins.value)}
+    {const { allowed, listed, refused, trusted, local_hosts } = $derived(origins.value)}
+    <ValueRow
+      value={local_hosts.join(', ')}
+      note="Pages on this computer always have full access, as do editors and other apps. They can also delete models and presets. A key shuts them out."
+    />
     {#each new Set(allowed) as origin (origin)}
-      <ValueRow value={origin} note="Allowed">
-        <Button onclick={() => revoke(origin)}>Revoke</Button>
-      </ValueRow>
+      {#if trusted.includes(origin)}
+        <ValueRow value={origin} note="Has full access, whether or not it is listed here">
+          <Button
+            variant="ghost"
+            onclick={() => attempt('Could not dismiss it', () => change('revoke', origin))}
+          >
+            Dismiss
+          </Button>
+        </ValueRow>
+      {:else}
+        <ValueRow value={origin} note="Allowed">
+          <Button onclick={() => revoke(origin)}>Revoke</Button>
+        </ValueRow>
+      {/if}
     {/each}
     {#each new Set(listed) as origin (origin)}
       <ValueRow value={origin} note="Has full access, through GAVEL_ORIGINS or the settings file" />
@@ -80,7 +95,7 @@
     {/each}
     {#if allowed.length + listed.length + refused.length === 0}
       <p class="muted">
-        None yet. A website that tries is refused and appears here, for you to allow.
+        No other website yet. One that tries is refused and appears here, for you to allow.
       </p>
     {/if}
   {:else}

@@ -1,5 +1,6 @@
 <script lang="ts">
   import CopyButton from '../../components/CopyButton.svelte';
+  import Notice from '../../components/Notice.svelte';
   import Section from '../../components/Section.svelte';
   import Segmented from '../../components/Segmented.svelte';
   import { shortName } from '../../lib/format';
@@ -26,7 +27,17 @@
       <Segmented label="Recipe" options={OPTIONS} bind:value={chosen} />
       <CopyButton text={recipe.code(target, model)} what="the recipe" />
     </div>
-    <p class="muted">{recipe.steps}</p>
+    {#if !model}
+      <Notice tone="warning" title="These need a model">
+        <p><a href="#/models">Get one under Models</a>, and they work as they are.</p>
+      </Notice>
+    {/if}
+    <p class="muted">
+      {recipe.steps}
+      {#if recipe.needsCommand && !target.command}
+        In place of “gavel”, give the full path of that command on your computer.
+      {/if}
+    </p>
     <Code label="Code for {recipe.label}" code={recipe.code(onScreen, model)} />
   </div>
 </Section>

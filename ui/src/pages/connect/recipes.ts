@@ -4,6 +4,8 @@ export interface Recipe {
   label: string;
   /** What to do with the code. */
   steps: string;
+  /** Whether it runs the `gavel` command. */
+  needsCommand?: boolean;
   code: (target: Target, model: string) => string;
 }
 
@@ -12,7 +14,6 @@ const questionsJson = JSON.stringify({
   refund: { type: 'noul', instructions: 'Does the customer ask for a refund?' },
 });
 const example = { ask: { questionsJson }, stateJson };
-const FULL_PATH = 'If it cannot find gavel, give the command’s full path.';
 
 export const RECIPES: [Recipe, ...Recipe[]] = [
   {
@@ -38,12 +39,16 @@ export const RECIPES: [Recipe, ...Recipe[]] = [
   },
   {
     label: 'VS Code',
-    steps: `Add this to .vscode/mcp.json in your project, and the editor’s assistant can use your models. ${FULL_PATH}`,
+    steps:
+      'Add this to .vscode/mcp.json in your project, and the editor’s assistant can use your models.',
+    needsCommand: true,
     code: (target) => mcpConfig(target, 'servers'),
   },
   {
     label: 'MCP clients',
-    steps: `Add this to the settings of any assistant or editor that speaks MCP. Cursor’s are in ~/.cursor/mcp.json. ${FULL_PATH}`,
+    steps:
+      'Add this to the settings of any assistant or editor that speaks MCP. Cursor’s are in ~/.cursor/mcp.json.',
+    needsCommand: true,
     code: (target) => mcpConfig(target, 'mcpServers'),
   },
 ];

@@ -98,7 +98,11 @@ fn read_json(path: &Path) -> Result<Json> {
 }
 
 pub fn read_stdin() -> Result<String> {
-    decode(&read_limited(io::stdin(), "stdin", MAX_MIB)?, "stdin")
+    let bytes = read_limited(io::stdin(), "stdin", MAX_MIB)?;
+    match super::not_text::refusal(&bytes) {
+        Some(refusal) => Err(Error::Input(refusal)),
+        None => decode(&bytes, "stdin"),
+    }
 }
 
 pub fn read_text(path: &Path) -> Result<String> {

@@ -158,3 +158,43 @@ fn read_all_leaves_nothing_out_and_gives_a_passage() {
     let passage = line.trim_end().split('\t').nth(3).unwrap();
     assert!(text.contains(passage) && passage.contains("notes"));
 }
+
+#[test]
+fn a_file_is_not_mistaken_for_its_text() {
+    let machine = Machine::ready();
+    let run = ["run", "tiny", "--ask", "Late?"];
+    for (bytes, says) in [
+        (&b"%PDF-1.4\n1 0 obj\n"[..], "pdftotext"),
+        (b"PK\x03\x04\x14\x00", "gavel sheet"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "--image"),
+    ] {
+        let outcome = machine.pipe(&run, bytes);
+        assert!(
+            outcome.stdout.is_empty() && outcome.stderr.contains(says),
+            "{outcome:?}"
+        );
+    }
+    let file = machine.path("ticket.txt");
+    fs::write(&file, "My parcel is late.").unwrap();
+    let wrapped = format!("{}\r\n", "SGVsbG8s".repeat(9)).repeat(3);
+    for (text, note) in [
+        (
+            "Subject: x\r\nContent-Transfer-Encoding: BASE64\r\n\r\nSGk=",
+            Some("is encoded"),
+        ),
+        (&wrapped, Some("is encoded")),
+        (file.to_str().unwrap(), Some("`< FILE`")),
+        (
+            "Is base64 safe? My order is 8f14e45fceea167a5a36dedd4bea2543.",
+            None,
+        ),
+    ] {
+        let outcome = machine.pipe(&run, text.as_bytes());
+        let notes = ["is encoded", "`< FILE`"].into_iter();
+        assert_eq!(
+            notes.into_iter().find(|it| outcome.stderr.contains(it)),
+            note
+        );
+        assert!(outcome.ok().starts_with("q1"));
+    }
+}

@@ -21,6 +21,21 @@ pub fn round4(value: impl Into<f64>) -> f64 {
     format!("{value:.4}").parse().unwrap_or(value)
 }
 
+/// Rounds shares of a whole to four decimals that add up to exactly 1, by largest remainder.
+pub fn round_shares(shares: &[f32]) -> Vec<f64> {
+    const UNITS: f64 = 10_000.0;
+    let total: f64 = shares.iter().copied().map(f64::from).sum();
+    let exact = Vec::from_iter(shares.iter().map(|&it| UNITS * f64::from(it) / total));
+    let mut units = Vec::from_iter(exact.iter().map(|it| it.floor()));
+    let mut by_remainder = Vec::from_iter(0..exact.len());
+    by_remainder.sort_by(|&a, &b| exact[b].fract().total_cmp(&exact[a].fract()));
+    let spare = UNITS - units.iter().sum::<f64>();
+    for &place in by_remainder.iter().take(spare as usize) {
+        units[place] += 1.0;
+    }
+    units.into_iter().map(|it| it / UNITS).collect()
+}
+
 impl Answer {
     /// The likeliest option; the first of them on a tie.
     pub fn top(&self) -> usize {

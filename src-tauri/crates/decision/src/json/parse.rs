@@ -18,8 +18,6 @@ pub enum JsonError {
         line: usize,
         column: usize,
     },
-    #[error("it holds a lone surrogate escape (half of a character), which is not valid text")]
-    LoneSurrogate,
     #[error("it nests more than {MAX_DEPTH} levels deep")]
     TooDeep,
     #[error("it holds more than {MAX_VALUES} values")]
@@ -35,12 +33,10 @@ pub struct PythonDocument {
 
 impl Json {
     /// Parses RFC 8259 JSON, after a byte-order mark if there is one.
+    ///
+    /// A lone surrogate is read as U+FFFD, since a text that is cut to length often ends in half an emoji.
     pub fn parse(bytes: impl AsRef<[u8]>) -> Result<Json, JsonError> {
-        let document = parse_document(bytes.as_ref(), false)?;
-        if document.has_lone_surrogate {
-            return Err(JsonError::LoneSurrogate);
-        }
-        Ok(document.value)
+        parse_document(bytes.as_ref(), false).map(|document| document.value)
     }
 
     /// Like [`Json::parse`], and also lets in `NaN`, `Infinity` and `-Infinity`.

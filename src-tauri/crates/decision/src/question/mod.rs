@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use crate::Json;
 
 pub use examples::{Example, Examples, MAX_EXAMPLES};
-pub use parse::{parse_plain_questions, parse_questions, parse_stored_questions};
+pub use parse::{parse_plain_questions, parse_questions, parse_stored_questions, unread_fields};
 
 /// Questions by id, in the order they are answered.
 pub type Questions = IndexMap<String, Question>;

@@ -9,6 +9,7 @@ use crate::{Json, Location, Problem};
 const MAX_QUESTIONS: usize = 256;
 const MAX_OPTIONS: usize = 255;
 const MAX_LEVELS: usize = 10;
+const FIELDS: [&str; 5] = ["type", "instructions", "criteria", "otherwise", "examples"];
 /// Clients know these words from Ollaya, so `multi` is not among them.
 const EXPECTED_TAGS: &str = "'choice', 'score', 'noul'";
 
@@ -26,6 +27,24 @@ pub fn parse_plain_questions(value: &Json) -> Result<Questions, Vec<Problem>> {
 /// `examples` or `otherwise` may hold anything.
 pub fn parse_stored_questions(value: &Json) -> Result<Questions, Vec<Problem>> {
     parse_questions(value).or_else(|problems| parse_plain_questions(value).or(Err(problems)))
+}
+
+/// Each field of valid questions that no model reads, with its question's id. It is often a misspelling.
+pub fn unread_fields(questions: &Json) -> Vec<(&str, &str)> {
+    fn keys_besides<'a>(value: Option<&'a Json>, known: &[&str]) -> Vec<&'a str> {
+        let fields = value.and_then(Json::as_object).into_iter().flatten();
+        let unknown = fields.filter(|(key, it)| !it.is_null() && !known.contains(&key.as_str()));
+        unknown.map(|(key, _)| clip(key)).collect()
+    }
+    let mut unread = Vec::new();
+    for (id, entry) in questions.as_object().into_iter().flatten() {
+        let is_noul = entry.get("type").and_then(Json::as_str) == Some("noul");
+        let meanings = entry.get("criteria").filter(|_| is_noul);
+        let fields = keys_besides(Some(entry), &FIELDS).into_iter();
+        let fields = fields.chain(keys_besides(meanings, &["true", "false"]));
+        unread.extend(fields.map(|field| (clip(id), field)));
+    }
+    unread
 }
 
 fn parse(value: &Json, is_native: bool) -> Result<Questions, Vec<Problem>> {

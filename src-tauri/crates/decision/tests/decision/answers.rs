@@ -1,5 +1,5 @@
 use gavel_decision::QuestionType::{Choice, Noul, Score};
-use gavel_decision::{Answer, Calibration, QuestionType, round4};
+use gavel_decision::{Answer, Calibration, QuestionType, round_shares, round4};
 use proptest::prelude::*;
 
 use crate::{parse, seeded};
@@ -81,4 +81,20 @@ fn a_floor_lets_a_temperature_go_down_to_a_twentieth_and_no_further() {
     };
     let floors = ["null", "0.2", "0.05", "-1", "9"];
     assert_eq!(floors.map(least), [0.5, 0.2, 0.05, 0.05, 0.5]);
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn rounded_shares_add_up_to_one_and_keep_their_order(weights in prop::collection::vec(0.001_f32..1.0, 1..255)) {
+        let total: f32 = weights.iter().sum();
+        let shares = Vec::from_iter(weights.iter().map(|weight| weight / total));
+        let rounded = round_shares(&shares);
+        prop_assert!((rounded.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+        for (at, (&share, &near)) in shares.iter().zip(&rounded).enumerate() {
+            prop_assert!((f64::from(share) - near).abs() < 1.01e-4 && round4(near) == near);
+            prop_assert!(share <= shares[0] || rounded[at] >= rounded[0]);
+        }
+    }
 }

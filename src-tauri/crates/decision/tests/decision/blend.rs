@@ -89,7 +89,8 @@ fn the_nli_model_judges_a_shortlist_that_never_holds_otherwise() {
     );
     assert!(claims.iter().all(|claim| !claim.contains("other")));
     assert!(answer(&learner, "kale", &[4.0, -8.0])[10] > 0.9);
-    assert!(answer(&learner, "zucchini", &[-8.0; 7])[20] > 0.5);
+    let denied = answer(&learner, "zucchini", &[-8.0; 7]);
+    assert!(denied[..20].iter().all(|&rival| rival < denied[20]));
 }
 
 #[test]

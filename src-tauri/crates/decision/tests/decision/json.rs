@@ -63,9 +63,6 @@ fn refusals_name_their_cause() {
             JsonError::TooManyValues,
         ),
         (" \n".into(), JsonError::Empty),
-        (r#"["\ud83d"]"#.into(), JsonError::LoneSurrogate),
-        (r#"{"\udc00":1}"#.into(), JsonError::LoneSurrogate),
-        (r#""\ud83d\u0041""#.into(), JsonError::LoneSurrogate),
     ] {
         assert_eq!(Json::parse(text), Err(error));
     }
@@ -122,5 +119,17 @@ proptest! {
     #[test]
     fn floats_keep_their_value(value in prop::num::f64::NORMAL) {
         prop_assert_eq!(parse(&Json::from(value).to_python()).as_f64(), Some(value));
+    }
+}
+
+#[test]
+fn half_of_a_character_is_read_as_the_replacement_character() {
+    for (text, read) in [
+        (r#""a\ud83d""#, "a\u{fffd}"),
+        (r#""\udc00b""#, "\u{fffd}b"),
+        (r#""\ud83d\u0041""#, "\u{fffd}A"),
+        (r#""\ud83d\ud83d\ude00""#, "\u{fffd}😀"),
+    ] {
+        assert_eq!(Json::parse(text), Ok(read.into()));
     }
 }

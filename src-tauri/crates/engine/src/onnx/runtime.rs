@@ -34,8 +34,8 @@ impl Runtime {
     /// Starts ONNX Runtime from `ORT_DYLIB_PATH`, else from the embedded library, which is kept in
     /// `unpack_dir`. A model's weights also pass through that folder while it loads.
     ///
-    /// Later calls share the library that the first one loaded. It calls [`disable_telemetry`] if the
-    /// program has not, which a program should do before it starts any thread.
+    /// Later calls share the library that the first one loaded. The program must have called
+    /// [`disable_telemetry`] at its start.
     pub fn init(unpack_dir: &Path) -> Result<Self> {
         let folder = fs::create_dir_all(unpack_dir)
             .and_then(|()| std::path::absolute(unpack_dir))
@@ -56,18 +56,13 @@ impl Runtime {
 ///
 /// # Safety
 ///
-/// It changes the environment, so no other thread may be reading that from C.
+/// It changes the environment, so call it first in `main`, before any other thread exists.
 pub unsafe fn disable_telemetry() {
-    if env::var_os(TELEMETRY_SWITCH).is_none_or(|value| value != "1") {
-        // SAFETY: the caller's promise.
-        unsafe { env::set_var(TELEMETRY_SWITCH, "1") };
-    }
+    // SAFETY: the caller's promise.
+    unsafe { env::set_var(TELEMETRY_SWITCH, "1") };
 }
 
 fn start(library: &Path) -> Result<Environment> {
-    // SAFETY: Gavel's programs have called it at their start, so this changes nothing. In any other,
-    // Rust's readers of the environment take a lock, and only C code reading it right now is a risk.
-    unsafe { disable_telemetry() };
     let environment = ort::init_from(library)
         .map_err(load_failure)?
         .with_name("gavel")

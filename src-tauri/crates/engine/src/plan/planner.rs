@@ -56,6 +56,11 @@ impl Planner {
         }
     }
 
+    /// The state as this model is given it, which a plan's character ranges refer to.
+    pub fn text_of<'a>(&self, state: &'a Json) -> std::borrow::Cow<'a, str> {
+        self.layout.text_of(state)
+    }
+
     /// Makes the rows that answer `questions`. The state is tokenized once for all of them.
     pub fn plan(
         &self,

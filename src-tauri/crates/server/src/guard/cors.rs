@@ -2,7 +2,7 @@
 
 use axum::http::header::{
     ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_METHODS, ACCESS_CONTROL_ALLOW_ORIGIN,
-    ACCESS_CONTROL_EXPOSE_HEADERS, ACCESS_CONTROL_MAX_AGE, VARY,
+    ACCESS_CONTROL_EXPOSE_HEADERS, ACCESS_CONTROL_MAX_AGE, ACCESS_CONTROL_REQUEST_HEADERS, VARY,
 };
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -15,10 +15,18 @@ const EXPOSED_HEADERS: &str = "X-Request-Id, X-TypeSafe-Request-Id, Retry-After,
     X-Ollaya-Eval-Duration, X-Ollaya-Load-Duration, X-Ollaya-Total-Duration, Server-Timing, \
     X-Inference-Time-Ms, X-Gavel-Scaled-Down";
 
-pub(super) fn preflight() -> Response {
+/// Whatever else a client wants to send is allowed too. The guard goes by the origin, not by headers.
+pub(super) fn preflight(asked: &HeaderMap) -> Response {
+    let allowed = match asked
+        .get(ACCESS_CONTROL_REQUEST_HEADERS)
+        .map(HeaderValue::to_str)
+    {
+        Some(Ok(wanted)) => format!("{REQUEST_HEADERS}, {wanted}"),
+        _ => REQUEST_HEADERS.into(),
+    };
     let headers = [
         (ACCESS_CONTROL_ALLOW_METHODS, METHODS),
-        (ACCESS_CONTROL_ALLOW_HEADERS, REQUEST_HEADERS),
+        (ACCESS_CONTROL_ALLOW_HEADERS, allowed.as_str()),
         (ACCESS_CONTROL_MAX_AGE, "86400"),
     ];
     (StatusCode::NO_CONTENT, headers).into_response()

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
-use axum::http::{HeaderMap, Method};
+use axum::http::{HeaderMap, HeaderValue, Method};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use gavel_api::{Code, OWNER_HEADER};
@@ -19,6 +19,7 @@ use gavel_store::Settings;
 
 use crate::error::{ApiError, CodeExt};
 use crate::request::{body, id, unread};
+pub(crate) use policy::{LOCAL_ORIGIN_HOSTS, is_guest_origin, is_trusted_origin};
 pub(crate) use refused::{RefusedOrigins, exact_origin};
 pub(crate) use token::OwnerToken;
 use token::is_secret;
@@ -91,14 +92,18 @@ impl Guard {
             .layer(middleware::from_fn(unread::announce_close))
     }
 
-    fn identify(&self, request: &Request, settings: &Settings) -> Result<Caller, ApiError> {
-        let headers = request.headers();
+    fn check_host(&self, headers: &HeaderMap, settings: &Settings) -> Result<(), ApiError> {
         let host = text(headers, HOST.as_str()).unwrap_or_default();
         let checks_host = self.loopback_only || settings.api_key.is_none();
         if checks_host && !policy::is_known_host(host, &self.machine, &settings.hosts) {
             return Err(Code::Forbidden
                 .error("this Host is not allowed; use localhost, or add it to GAVEL_HOSTS"));
         }
+        Ok(())
+    }
+
+    fn identify(&self, headers: &HeaderMap, settings: &Settings) -> Result<Caller, ApiError> {
+        let host = text(headers, HOST.as_str()).unwrap_or_default();
         match text(headers, ORIGIN.as_str()) {
             Some(origin) if !policy::is_trusted_origin(origin, host, &settings.origins) => {
                 if policy::is_guest_origin(origin, &settings.allowed_origins) {
@@ -157,22 +162,28 @@ impl Guard {
 
 async fn check(State(guard): State<Arc<Guard>>, mut request: Request, next: Next) -> Response {
     let settings = (guard.settings)();
-    let caller = match guard.identify(&request, &settings) {
-        Ok(caller) => caller,
-        Err(refusal) => return refusal.into_response(),
-    };
+    if let Err(refusal) = guard.check_host(request.headers(), &settings) {
+        return refusal.into_response();
+    }
+    let caller = guard.identify(request.headers(), &settings);
+    // A refused page may read its refusal, or it could not tell that from there being no server.
+    // That reply is the same whatever it asked. An origin that cannot be allowed gets nothing.
+    let can_be_allowed =
+        |origin: &HeaderValue| origin.to_str().ok().and_then(exact_origin).is_some();
     let origin = request.headers().get(ORIGIN).cloned();
-    let mut response = if request.method() == Method::OPTIONS && origin.is_some() {
-        cors::preflight()
-    } else {
-        match guard.admit(&request, caller, &settings) {
-            Ok(has_key) => {
-                request.extensions_mut().insert(has_key);
-                request.extensions_mut().insert(caller);
-                next.run(request).await
-            }
-            Err(refusal) => refusal.into_response(),
+    let origin = origin.filter(|origin| caller.is_ok() || can_be_allowed(origin));
+    let admitted =
+        caller.and_then(|caller| Ok((caller, guard.admit(&request, caller, &settings)?)));
+    let mut response = match admitted {
+        _ if request.method() == Method::OPTIONS && origin.is_some() => {
+            cors::preflight(request.headers())
         }
+        Ok((caller, has_key)) => {
+            request.extensions_mut().insert(has_key);
+            request.extensions_mut().insert(caller);
+            next.run(request).await
+        }
+        Err(refusal) => refusal.into_response(),
     };
     cors::share_with(origin, response.headers_mut());
     response

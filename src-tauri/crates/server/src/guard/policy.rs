@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use url::Url;
 
-const LOCAL_ORIGIN_HOSTS: [&str; 5] = [
+pub(crate) const LOCAL_ORIGIN_HOSTS: [&str; 5] = [
     "localhost",
     "127.0.0.1",
     "0.0.0.0",
@@ -35,7 +35,7 @@ pub(super) fn is_known_host(header: &str, machine: &str, extra: &[String]) -> bo
 }
 
 /// Whether a page of this origin may use the whole API. `host` is the request's `Host`.
-pub(super) fn is_trusted_origin(origin: &str, host: &str, patterns: &[String]) -> bool {
+pub(crate) fn is_trusted_origin(origin: &str, host: &str, patterns: &[String]) -> bool {
     // This also refuses `null`, which any sandboxed page can send.
     let Ok(url) = Url::parse(origin) else {
         return false;
@@ -59,7 +59,7 @@ pub(super) fn is_trusted_origin(origin: &str, host: &str, patterns: &[String]) -
 }
 
 /// Whether the user allowed exactly this origin in the app.
-pub(super) fn is_guest_origin(origin: &str, allowed: &[String]) -> bool {
+pub(crate) fn is_guest_origin(origin: &str, allowed: &[String]) -> bool {
     Url::parse(origin).is_ok()
         && allowed
             .iter()

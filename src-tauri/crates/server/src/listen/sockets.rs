@@ -2,9 +2,10 @@
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::time::Duration;
 
 use gavel_store::Host;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 
 use crate::process::StartError;
 
@@ -12,6 +13,9 @@ const LOOPBACK: [IpAddr; 2] = [
     IpAddr::V4(Ipv4Addr::LOCALHOST),
     IpAddr::V6(Ipv6Addr::LOCALHOST),
 ];
+
+/// Windows takes seconds to refuse a connection, while a listener on this machine accepts at once.
+const PROBE_TIME: Duration = Duration::from_millis(100);
 
 /// Sockets that accept nothing yet.
 pub(crate) struct Bound {
@@ -51,6 +55,9 @@ async fn bind_once(host: &Host) -> Result<(Vec<TcpListener>, u16), StartError> {
             cause,
         },
     };
+    if is_served(host).await {
+        return Err(StartError::PortTaken { port: host.port });
+    }
     let both = ["localhost", "127.0.0.1"].contains(&host.host.as_str());
     let first = match both {
         true => TcpListener::bind((LOOPBACK[0], host.port)).await,
@@ -66,4 +73,41 @@ async fn bind_once(host: &Host) -> Result<(Vec<TcpListener>, u16), StartError> {
         }
     }
     Ok((listeners, port))
+}
+
+/// On macOS and Windows, one program may bind all addresses and another one of them, on one port.
+/// So a bind that succeeds does not show that the port was free.
+async fn is_served(host: &Host) -> bool {
+    let address = host.host.parse::<IpAddr>().ok();
+    let addresses = match address.filter(|it| !it.is_unspecified()) {
+        Some(address) => vec![address],
+        None => LOOPBACK.into(),
+    };
+    for address in addresses.into_iter().filter(|_| host.port != 0) {
+        let connecting = TcpStream::connect((address, host.port));
+        if let Ok(Ok(_)) = tokio::time::timeout(PROBE_TIME, connecting).await {
+            return true;
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_listener_on_all_addresses_is_found_without_binding() -> std::io::Result<()> {
+        let other = TcpListener::bind("0.0.0.0:0").await?;
+        let port = other.local_addr()?.port();
+        for name in ["127.0.0.1", "localhost", "0.0.0.0"] {
+            let host = Host {
+                host: name.into(),
+                port,
+                ..Host::default()
+            };
+            assert!(is_served(&host).await, "{name}");
+        }
+        Ok(())
+    }
 }

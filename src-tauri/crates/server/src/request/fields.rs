@@ -35,7 +35,11 @@ impl Fields {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.object.get(name).is_some_and(|value| !value.is_null())
+        self.peek(name).is_some()
+    }
+
+    pub fn peek(&self, name: &str) -> Option<&Json> {
+        self.object.get(name).filter(|value| !value.is_null())
     }
 
     pub fn note(&mut self, problem: Problem) {

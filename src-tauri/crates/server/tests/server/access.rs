@@ -4,13 +4,9 @@ use serde_json::json;
 use crate::harness::{Gavel, send};
 
 #[tokio::test]
-async fn a_foreign_host_or_origin_gets_nothing_even_with_the_token() {
+async fn a_foreign_host_or_the_null_origin_gets_nothing_even_with_the_token() {
     let gavel = Gavel::start().await;
-    for (header, value) in [
-        ("host", "localhost.shop.example"),
-        ("origin", "https://shop.example"),
-        ("origin", "null"),
-    ] {
+    for (header, value) in [("host", "localhost.shop.example"), ("origin", "null")] {
         for (method, path) in [
             (Method::GET, "/"),
             (Method::GET, "/ui/"),
@@ -23,6 +19,55 @@ async fn a_foreign_host_or_origin_gets_nothing_even_with_the_token() {
             reply.refused(403, "FORBIDDEN");
         }
     }
+}
+
+#[tokio::test]
+async fn a_refused_page_can_read_one_refusal_whatever_it_asks() {
+    let (gavel, origin) = (
+        Gavel::with(&[("GAVEL_API_KEY", "k")]).await,
+        "https://shop.example",
+    );
+    let ask = async |method, path| {
+        let request = gavel.as_owner(method, path).header("origin", origin);
+        let reply = send(request.header("access-control-request-headers", "x-new")).await;
+        assert_eq!(reply.header("access-control-allow-origin"), origin);
+        reply
+    };
+    let preflight = ask(Method::OPTIONS, "/api/decide").await;
+    assert_eq!(preflight.status, 204);
+    assert!(
+        preflight
+            .header("access-control-allow-headers")
+            .ends_with(", x-new")
+    );
+    let refusal = ask(Method::POST, "/api/decide")
+        .await
+        .refused(403, "FORBIDDEN");
+    for path in ["/", "/ui/", "/api/version", "/api/settings", "/x"] {
+        assert_eq!(
+            ask(Method::GET, path).await.refused(403, "FORBIDDEN"),
+            refusal
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_allowed_origin_that_has_full_access_anyway_is_listed_as_such() {
+    let gavel = Gavel::with(&[("GAVEL_ORIGINS", "https://*.corp.example")]).await;
+    let origins = [
+        "http://localhost:3000",
+        "https://a.corp.example",
+        "https://shop.example",
+    ];
+    for origin in origins {
+        gavel
+            .owner_post("/api/origins/allow", json!({"origin": origin}))
+            .await
+            .ok();
+    }
+    let listed = gavel.owner_get("/api/origins").await.ok();
+    assert_eq!(listed["allowed"], json!(origins));
+    assert_eq!(listed["trusted"], json!(origins[..2]));
 }
 
 #[tokio::test]

@@ -16,6 +16,7 @@ mod laya;
 mod laya_standalone;
 mod lifecycle;
 mod long_texts;
+mod misreadings;
 mod models;
 mod operations;
 mod presets;

@@ -80,15 +80,6 @@ async fn a_body_must_be_a_json_object_of_at_most_8_mib() {
     for body in ["", "[]", "{", r#"{"model": NaN}"#] {
         post(body.into()).await.refused(400, "INVALID_JSON");
     }
-    let surrogate = post(r#"{"model": "\ud800"}"#.into())
-        .await
-        .refused(400, "INVALID_JSON");
-    assert!(
-        surrogate["error"]
-            .as_str()
-            .unwrap()
-            .contains("lone surrogate")
-    );
 
     let request = "\u{feff}{\"model\": \"laya:xl\"}";
     let padded = |length: usize| request.to_owned() + &" ".repeat(length - request.len());

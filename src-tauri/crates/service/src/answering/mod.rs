@@ -165,9 +165,11 @@ impl LeasedModel<'_> {
                 },
             );
         }
+        let text = checkpoint.planner.text_of(state);
         Ok(Decision {
             model: target.name.clone(),
             routing: None,
+            respelled: (text != state.to_text()).then(|| text.into_owned()),
             cleaned: None,
             answers,
             input_tokens: plan.input_tokens(),

@@ -50,6 +50,8 @@ pub struct Decision {
     pub routing: Option<Routing>,
     /// The state that was read, if it was cleaned.
     pub cleaned: Option<Arc<Json>>,
+    /// The text that the model was given, if its layout spells a state in a way of its own.
+    pub respelled: Option<String>,
     pub answers: IndexMap<String, Answered>,
     pub input_tokens: usize,
     pub state_tokens: usize,

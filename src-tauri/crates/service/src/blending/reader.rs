@@ -101,6 +101,7 @@ impl<'a> Reader<'a> {
         Decision {
             model: self.model.name.clone(),
             routing: None,
+            respelled: None,
             cleaned: None,
             answers,
             input_tokens: spent.input_tokens,

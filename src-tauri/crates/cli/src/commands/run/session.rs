@@ -14,6 +14,7 @@ use super::args::{Args, Source};
 use crate::commands::models::pull;
 use crate::error::{Error, Result};
 use crate::input::images::Image;
+use crate::input::not_text;
 use crate::server::connect;
 use crate::terminal::output::{self, Format};
 
@@ -106,6 +107,9 @@ impl Session {
             && let Some(notice) = &decision.notice
         {
             output::note(format!("note: {notice}"));
+        }
+        if let Some(doubt) = state.as_str().and_then(not_text::doubt) {
+            output::note(format!("note: {doubt}"));
         }
         if decision.state_truncated {
             let cut = "note: the text is longer than this model reads, so part of it was left out";

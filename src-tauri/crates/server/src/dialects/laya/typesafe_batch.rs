@@ -30,7 +30,7 @@ struct BatchRequest {
     /// Absent, or a Jev id such as `jev-latest`, means the default model.
     #[schema(value_type = Option<String>)]
     model: Option<ModelName>,
-    /// 1 to 64 strings, objects or arrays. One that the model would have to cut fails them all.
+    /// 1 to 64 strings, objects or arrays. One that the model would have to cut fails them all, and is named.
     #[schema(value_type = Vec<Value>)]
     states: Vec<Json>,
     /// May be left out for a model with questions of its own.

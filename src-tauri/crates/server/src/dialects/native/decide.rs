@@ -9,6 +9,7 @@ use gavel_service::{Ask, Controls, Decision};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
+use super::notices;
 use super::reading::{passages, reading};
 use crate::dialects::shared::answers;
 use crate::dialects::shared::deciding::{self, Timing};
@@ -29,6 +30,7 @@ struct Asked {
     model: Option<ModelName>,
     state: Option<Json>,
     ask: Ask,
+    unread_fields: Option<String>,
     images: Vec<Vec<u8>>,
     keep_alive: Option<KeepAlive>,
     with_laya: bool,
@@ -48,6 +50,7 @@ impl FromFields for Asked {
             true => fields.required("state", Fields::state),
             false => fields.state("state"),
         };
+        let unread_fields = fields.peek("questions").and_then(notices::of_fields);
         let questions = fields.questions("questions").map(Ask::Questions);
         let preset = fields.string("preset").map(Ask::Preset);
         if asks_twice {
@@ -65,6 +68,7 @@ impl FromFields for Asked {
             model,
             state,
             ask: questions.or(preset).unwrap_or_default(),
+            unread_fields,
             images: images.unwrap_or_default(),
             keep_alive,
             with_laya: extras.is_some_and(|extras| !extras.is_empty()),
@@ -124,6 +128,7 @@ async fn decide(
         return Ok((Extension(noted), Reply(response)).into_response());
     };
     let (with_laya, explain, read_all) = (request.with_laya, request.explain, request.read_all);
+    let unread_fields = request.unread_fields;
     let text = (explain || read_all).then(|| state.to_text().into_owned());
     let request = gavel_service::DecideRequest {
         model,
@@ -139,10 +144,13 @@ async fn decide(
         },
     };
     let render = |decision: Decision| {
-        let text = text.map(|sent| match &decision.cleaned {
-            Some(cleaned) => cleaned.to_text().into_owned(),
-            None => sent,
+        let text = text.map(|sent| match (&decision.respelled, &decision.cleaned) {
+            (Some(respelled), _) => respelled.clone(),
+            (None, Some(cleaned)) => cleaned.to_text().into_owned(),
+            (None, None) => sent,
         });
+        let notices = decision.notice.clone().into_iter().chain(unread_fields);
+        let notices = Vec::from_iter(notices.chain(notices::of_alike_options(&decision)));
         Reply(DecideResponse {
             passages: (text.as_deref().filter(|_| read_all)).map(|text| passages(text, &decision)),
             reading: (text.filter(|_| explain)).map(|text| reading(text, &decision)),
@@ -151,7 +159,7 @@ async fn decide(
             routing: decision.routing,
             answers: answers::render(decision.answers, with_laya),
             eval_duration: nanos(decision.eval_duration),
-            notice: decision.notice,
+            notice: (!notices.is_empty()).then(|| notices.join(" ")),
             images: decision.images,
             ..bare(decision.model, decision.load_duration, DoneReason::Decide)
         })

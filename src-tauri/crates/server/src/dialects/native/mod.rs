@@ -7,6 +7,7 @@ mod jobs;
 mod leftovers;
 mod models;
 mod ndjson;
+mod notices;
 mod origins;
 mod presets;
 mod pull;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::error::ApiError;
 use crate::guard::Caller::Owner;
-use crate::guard::exact_origin;
+use crate::guard::{LOCAL_ORIGIN_HOSTS, exact_origin, is_guest_origin, is_trusted_origin};
 use crate::request::{Body, Fields, FromFields};
 use crate::routing::{App, Route};
 
@@ -40,9 +40,18 @@ impl FromFields for OriginRequest {
 
 async fn list(app: App) -> Reply<Origins> {
     let settings = app.service.settings.get();
+    let (allowed, mut refused) = (&settings.allowed_origins, app.refused.list());
+    let is_trusted = |origin: &String| is_trusted_origin(origin, "", &settings.origins);
+    refused.retain(|it| !is_trusted(&it.origin) && !is_guest_origin(&it.origin, allowed));
     Reply(Origins {
-        allowed: settings.allowed_origins.clone(),
-        refused: app.refused.list(),
+        allowed: allowed.clone(),
+        trusted: allowed
+            .iter()
+            .filter(|it| is_trusted(it))
+            .cloned()
+            .collect(),
+        local_hosts: LOCAL_ORIGIN_HOSTS.map(String::from).into(),
+        refused,
         listed: settings.origins.clone(),
     })
 }

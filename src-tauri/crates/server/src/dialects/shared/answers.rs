@@ -3,7 +3,7 @@
 use std::fmt;
 
 use gavel_api::{Answer, LayaExtras, Usage};
-use gavel_decision::{Criteria, round4};
+use gavel_decision::{Criteria, round_shares, round4};
 use gavel_service::{Answered, Decision};
 use indexmap::IndexMap;
 
@@ -31,7 +31,10 @@ fn answer(answered: Answered, with_laya: bool) -> Answer {
         act_probability: answer.act_probability.map(round4),
     });
     let confidence = round4(answer.confidence());
-    let rounded = answer.probabilities.iter().copied().map(round4);
+    let rounded = match question.criteria {
+        Criteria::Multi(_) => answer.probabilities.iter().copied().map(round4).collect(),
+        _ => round_shares(&answer.probabilities),
+    };
     match question.criteria {
         Criteria::Choice(options) => Answer::Choice {
             choice: options[answer.top()].label_text().into(),
