@@ -2,22 +2,23 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
-import { test as base, expect } from '@playwright/test';
+import { test as base, expect, type Page } from '@playwright/test';
 import { Gavel, TARGET } from './gavel';
 
 interface Fixtures {
   /** Not yet started. */
   gavel: Gavel;
-  /** Opens a page, such as `presets`, as the owner. */
-  open: (page?: string) => Promise<void>;
+  /** Opens a page, such as `presets`, as the owner, in the test's own tab unless given another. */
+  open: (page?: string, tab?: Page) => Promise<void>;
   /** Checks the page as it stands in both themes and at small sizes, and keeps screenshots. */
   review: (name: string) => Promise<void>;
 }
 
-/** The smallest window, and a laptop's screen at 200% scale. */
+/** The smallest window, a laptop's screen at 200% scale, and a phone. */
 const SMALL_SIZES = [
   { width: 800, height: 600 },
   { width: 640, height: 400 },
+  { width: 390, height: 844 },
 ];
 
 export const test = base.extend<Fixtures>({
@@ -38,17 +39,17 @@ export const test = base.extend<Fixtures>({
     // To try changes without building the server again.
     const dist = process.env.GAVEL_E2E_DIST;
     if (dist) {
-      await page.route('**/ui/**', (route) => {
+      await page.context().route('**/ui/**', (route) => {
         const file = new URL(route.request().url()).pathname.slice('/ui/'.length);
         return route.fulfill({ path: join(dist, file || 'index.html') });
       });
     }
-    await use(async (name) => {
+    await use(async (name, tab = page) => {
       const { code } = await (await gavel.call('/api/owner/code', {})).json();
-      await page.goto('about:blank');
-      await page.goto(`${gavel.url}/ui/#code=${code}`);
-      await page.getByRole('main').waitFor();
-      if (name) await page.goto(`${gavel.url}/ui/#/${name}`);
+      await tab.goto('about:blank');
+      await tab.goto(`${gavel.url}/ui/#code=${code}`);
+      await tab.getByRole('main').waitFor();
+      if (name) await tab.goto(`${gavel.url}/ui/#/${name}`);
     });
   },
 
@@ -68,7 +69,7 @@ export const test = base.extend<Fixtures>({
         await page.setViewportSize(size);
         await shoot(`${name}-${size.width}`);
         const overflowing = await page
-          .locator('html, main, main > .content')
+          .locator('html, main, main > .content, dialog')
           .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).length);
         expect(overflowing, `${name} scrolls sideways at ${size.width}`).toBe(0);
       }

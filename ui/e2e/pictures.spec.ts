@@ -108,7 +108,7 @@ test('a picture is pasted, chosen or dropped, and finds a model that reads it', 
 
   await button(page, 'Clear').click();
   await drop(page, join(gavel.folder, 'bad.png'));
-  await expect(answers.getByRole('alert')).toContainText('PNG, JPEG or WebP');
+  await expect(answers.getByRole('alert')).toContainText(/Picture 1: .*PNG, JPEG or WebP/);
   await button(page, 'Remove bad.png').click();
 
   await page.getByRole('link', { name: 'Models' }).click();
@@ -131,6 +131,10 @@ test('a picture is pasted, chosen or dropped, and finds a model that reads it', 
     });
     expect((await run(gavel, language, code)).answers, name).toEqual(shown.answers);
   }
+
+  saveAll(gavel.folder, { 'older/b.webp': red });
+  await drop(page, join(gavel.folder, 'older/b.webp'));
+  await expect(attached(page)).toHaveText([/l'été\.png/, /b\.webp/, /b-2\.webp/]);
 });
 
 test('a folder of pictures is a sheet, in which a bad file fails only its row', async ({

@@ -154,6 +154,19 @@ test('two models side by side, why each answered, and what it missed', async ({
   const passage = page.getByRole('dialog').locator('mark');
   expect(await passage.textContent()).toBe(passages.intent.text);
   await review('playground-passage');
+  await press(page, 'Close');
+  await expect(answers(page).locator('q').first()).toHaveText(passages.intent.text);
+  await review('playground-read-whole');
+
+  // The next text is read whole only if that is asked for again, and that can be stopped.
+  await text(page).fill(`${long} Again.`);
+  await page.route('**/api/decide', (route) =>
+    route.request().postDataJSON().read_all ? undefined : route.continue(),
+  );
+  await press(page, 'Read it all');
+  await expect(page.getByRole('progressbar', { name: 'Reading it all' })).toBeVisible();
+  await press(page, 'Stop');
+  await expect(page.getByRole('button', { name: 'Read it all' })).toBeVisible();
 });
 
 test('questions made on the spot, and the code copied for them', async ({
@@ -217,4 +230,49 @@ test('questions made on the spot, and the code copied for them', async ({
   await expect
     .poll(() => page.getByRole('textbox').evaluateAll((all) => all.map((box) => box.value)))
     .toContain('Which of them?');
+});
+
+test('a router’s line says which model answered each text, and why', async ({
+  page,
+  gavel,
+  open,
+}) => {
+  await gavel.start();
+  await gavel.importModel('laya:en');
+  await gavel.importModel('laya:multilingual', 'laya-multilingual');
+  await gavel.cli('pull', 'laya');
+  await open();
+  await choose(page, 'Model', 'laya');
+  for (const [state, target] of [
+    ['Please give me my money back today', 'laya:en'],
+    ['返金してください', 'laya:multilingual'],
+  ]) {
+    await text(page).fill(state);
+    const { routing } = await decide(gavel, triage(state, 'laya'));
+    await expect(answers(page)).toContainText(`${target} Picked by laya: ${routing.reason}`);
+    await expectAnswers(answers(page), await decide(gavel, triage(state, target)));
+  }
+});
+
+test('a long text is kept, until another tab erases it for good', async ({ page, gavel, open }) => {
+  await gavel.start();
+  await gavel.importModel();
+  await gavel.importModel('other', 'nli-deberta');
+  const kept = async () => (await (await gavel.call('/api/drafts')).json()).drafts.playground;
+  const long = 'private '.repeat(30_000);
+  await open();
+  await text(page).fill(long);
+  await expect.poll(async () => (await kept())?.typed === long).toBe(true);
+  await page.reload();
+  await expect.poll(async () => (await text(page).inputValue()) === long).toBe(true);
+
+  const other = await page.context().newPage();
+  await open('settings', other);
+  await press(other, 'Erase all saved texts…');
+  await press(other, 'Erase');
+  await expect(text(page)).not.toHaveValue(/private/);
+  await choose(page, 'Model', 'tiny');
+  await choose(page, 'Model', 'other');
+  await expect.poll(kept).toMatchObject({ model: 'other:latest' });
+  expect(await kept()).not.toHaveProperty('typed');
 });

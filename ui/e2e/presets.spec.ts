@@ -242,3 +242,131 @@ test('import, the form, the JSON view and export lose nothing', async ({
   const file = readFileSync(await (await downloading).path(), 'utf8');
   expect(file.replace(/\s/g, '')).toBe(`{"title":"Triage2","questions":${edited}}`);
 });
+
+const drafts = async (gavel: Gavel) => (await (await gavel.call('/api/drafts')).json()).drafts;
+const LATE = { late: { type: 'noul', instructions: 'Is it late?' } };
+
+test('two windows share a draft, and erasing takes it from both', async ({ page, gavel, open }) => {
+  await gavel.call('/api/presets/create', { name: 'mine', questions: LATE });
+  const other = await page.context().newPage();
+  await open('presets?item=mine');
+  await open('presets?item=mine', other);
+  await box(page, 'Description').pressSequentially('From the first');
+  await expect(box(other, 'Description')).toHaveValue('From the first');
+  await box(other, 'Wording of question 1').fill('From the second');
+  await box(other, 'Text of sample 1').fill('A private text');
+  await expect(box(page, 'Wording of question 1')).toHaveValue('From the second');
+  await expect(box(page, 'Text of sample 1')).toHaveValue('A private text');
+  await expect(box(page, 'Description')).toHaveValue('From the first');
+
+  await gavel.call('/api/saved-texts', undefined, 'DELETE');
+  for (const tab of [page, other]) {
+    await expect(box(tab, 'Text of sample 1')).toBeEmpty();
+    await expect(box(tab, 'Wording of question 1')).toHaveValue('Is it late?');
+    await expect(button(tab, 'Undo')).toBeDisabled();
+  }
+  await box(page, 'Description').fill('Later');
+  await expect.poll(async () => Object.keys(await drafts(gavel))).toEqual(['preset-mine']);
+  expect(JSON.stringify(await drafts(gavel))).not.toContain('From the');
+});
+
+test('without the owner’s link, the browser keeps drafts and samples', async ({
+  page,
+  gavel,
+  open,
+}) => {
+  await open('presets?item=triage');
+  await box(page, 'Text of sample 1').fill('Typed as the owner');
+  await expect.poll(() => drafts(gavel)).toHaveProperty('samples-triage');
+  // A restart ends the link.
+  await gavel.stop();
+  await gavel.start({ GAVEL_HOST: new URL(gavel.url).host });
+  await expect(page.getByText('kept in this browser')).toBeVisible();
+  await box(page, 'Description').fill('Typed as a guest');
+  await page.reload();
+  await expect(box(page, 'Text of sample 1')).toHaveValue('Typed as the owner');
+  await expect(box(page, 'Description')).toHaveValue('Typed as a guest');
+
+  await gavel.call('/api/saved-texts', undefined, 'DELETE');
+  await expect(box(page, 'Description')).not.toHaveValue('Typed as a guest');
+  expect(await page.evaluate(() => localStorage.length)).toBe(0);
+});
+
+test('a preset’s names are shown and edited, and its versions say what changed', async ({
+  page,
+  gavel,
+  open,
+  review,
+}) => {
+  const questions = { ...LATE, paid: { type: 'noul', instructions: 'Is it paid?' } };
+  await gavel.call('/api/presets/create', { name: 'orders', questions });
+  await open('presets');
+  await choose(page, 'Orders', 'Duplicate');
+  await expect(box(page, 'API name')).toHaveValue('orders-copy');
+  await box(page, 'Name').fill('注文');
+  await box(page, 'API name').fill('orders');
+  await expect(page.getByText('“Orders” has this API name')).toBeVisible();
+  await box(page, 'API name').fill('chumon');
+  await box(page, 'Wording of question 1').fill('Is it broken?');
+  await box(page, 'Text of sample 1').fill('It came in pieces');
+  await button(page, 'Save').click();
+  await saved(page);
+  expect(Object.keys(JSON.parse((await stored(gavel, 'chumon')) ?? ''))).toEqual([
+    'broken',
+    'paid',
+  ]);
+  await button(page, 'All presets').click();
+  await expect(page.getByRole('group', { name: '注文' })).toContainText('chumon');
+  await expect(page.getByText('Unsaved changes')).toBeHidden();
+
+  await page.getByRole('link', { name: '注文' }).click();
+  await box(page, 'Name').fill('Orders');
+  await expect(page.getByText('Another preset has this name')).toBeVisible();
+  await box(page, 'Name').fill('注文');
+  await box(page, 'API name').fill('damage');
+  await button(page, 'Save').click();
+  await expect(page).toHaveURL(/item=damage/);
+  expect(await stored(gavel, 'chumon')).toBeUndefined();
+  await expect(box(page, 'Text of sample 1')).toHaveValue('It came in pieces');
+
+  await box(page, 'Wording of question 1').fill('Is it torn?');
+  await choose(page, 'question 2', 'Remove');
+  await button(page, 'Save').click();
+  await saved(page);
+  await box(page, 'Description').fill('Not saved yet');
+  await choose(page, 'this preset', 'Earlier versions');
+  await expect(page.getByRole('dialog')).toContainText(
+    'The next save changed the wording of “broken” and removed “paid”.',
+  );
+  await review('presets-versions');
+  await page.getByRole('button', { name: 'Restore' }).click();
+  await expect(button(page, 'Use that version')).toBeVisible();
+  await expect(box(page, 'Description')).toHaveValue('Not saved yet');
+  await button(page, 'Use that version').click();
+  await expect(box(page, 'Wording of question 2')).toHaveValue('Is it paid?');
+});
+
+test('the form says which words the model does not read', async ({ page, gavel, open, review }) => {
+  await gavel.importModel('judge', 'nli-deberta');
+  const criteria = { true: 'It is late.', false: 'It is on time.' };
+  const topics = {
+    type: 'multi',
+    instructions: 'What is praised?',
+    criteria: ['iOS app', 'price'],
+  };
+  const questions = { late: { ...LATE.late, criteria }, topics };
+  await gavel.call('/api/presets/create', { name: 'mine', questions });
+  await open('presets?item=mine');
+  const model = page.getByRole('combobox', { name: 'Model' });
+  await model.selectOption({ label: 'judge' });
+  await expect(question(page, 1)).toContainText('judge reads only the two meanings');
+  await expect(question(page, 2)).toContainText('No model reads this wording');
+  await box(page, 'Text of sample 1').fill('The app is great');
+  await page.getByRole('button', { name: 'See the chances' }).click();
+  await expect(answers(page, 1).getByText('iOS app', { exact: true }).first()).toBeVisible();
+  await review('presets-ignored');
+  await box(page, 'No means').clear();
+  await expect(question(page, 1)).toContainText('judge reads only this wording');
+  await model.selectOption({ label: 'tiny' });
+  await expect(question(page, 1)).not.toContainText('reads only');
+});

@@ -1,5 +1,5 @@
 import type { Answer, Question } from '../api/types';
-import { asWords, capitalize } from '../lib/format';
+import { asWords } from '../lib/format';
 
 /** Below this confidence the favourite leads by too little to act on. For yes or no: 35% to 65%. */
 export const SURE_FROM = 0.3;
@@ -49,7 +49,7 @@ export function describeAnswer(answer: Answer): Verdict {
       const options = levels.map(([key, probability]) => {
         return {
           key,
-          label: capitalize(asText(answer.legend[key]).replace(/\.$/, '')),
+          label: asWords(asText(answer.legend[key]).replace(/\.$/, '')),
           probability,
           leads: key === leader,
         };

@@ -17,7 +17,8 @@ export class ApiError extends Error {
   static fromBody(body: unknown, status: number): ApiError {
     if (typeof body === 'object' && body !== null && 'code' in body && 'error' in body) {
       const detail = 'detail' in body && Array.isArray(body.detail) ? body.detail : [];
-      return new ApiError(String(body.code), String(body.error), detail);
+      const message = detail.length > 0 ? inPlainWords(detail) : String(body.error);
+      return new ApiError(String(body.code), message, detail);
     }
     return new ApiError('INTERNAL', `The server answered with status ${status}.`);
   }
@@ -28,6 +29,17 @@ export class ApiError extends Error {
       ? thrown
       : new ApiError('UNREACHABLE', 'Gavel’s server is not answering.');
   }
+}
+
+/** The server's own summary puts each problem's path in the request before it. */
+function inPlainWords(problems: Problem[]): string {
+  const sentences = problems.map(({ loc: [, field, item], msg }) => {
+    if (field === 'images' && typeof item === 'number') return `Picture ${item + 1}: ${msg}`;
+    const isNamed = [`"${item}"`, `'${item}'`].some((quoted) => msg.includes(quoted));
+    const isUnnamed = field === 'questions' && typeof item === 'string' && !isNamed;
+    return isUnnamed ? `The question “${item}”: ${msg}` : msg;
+  });
+  return [...new Set(sentences)].join('; ');
 }
 
 const NEXT_STEPS: Record<string, string> = {

@@ -62,4 +62,16 @@
     position: relative;
     display: flex;
   }
+  @container (max-width: 28rem) {
+    .row {
+      flex-wrap: wrap;
+      row-gap: 0;
+    }
+    .words {
+      flex-basis: 100%;
+    }
+    .menu {
+      margin-inline-start: auto;
+    }
+  }
 </style>

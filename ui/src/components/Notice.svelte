@@ -51,6 +51,9 @@
     overflow-wrap: anywhere;
   }
   .action {
+    display: flex;
+    flex-wrap: wrap;
+    gap: var(--space-2);
     margin-block: var(--space-1) 0.125rem;
   }
   strong {

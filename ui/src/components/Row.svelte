@@ -46,6 +46,9 @@
   .line {
     column-gap: var(--space-5);
   }
+  .controls {
+    max-width: 100%;
+  }
   .words {
     flex: 1 1 13rem;
     min-width: 0;

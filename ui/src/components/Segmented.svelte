@@ -21,6 +21,7 @@
 <style>
   div {
     display: inline-flex;
+    flex-wrap: wrap;
     padding: 2px;
     border-radius: var(--radius-sm);
     background: var(--hover);

@@ -33,7 +33,7 @@
     align-items: center;
     gap: 0.375rem;
     min-width: 0;
-    max-width: 17rem;
+    max-width: min(17rem, 100%);
     height: var(--control);
     padding: 0 var(--space-2) 0 0.625rem;
     border: 1px solid var(--border-strong);

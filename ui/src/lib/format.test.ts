@@ -38,6 +38,14 @@ test('ids read as words, in any script', () => {
   expect(ids.map(format.asWords)).toEqual(['Refund requested', 'Été', '返金', '_', 'C-3PO']);
 });
 
+test('what was typed with capitals, or is a name, stays as it is', () => {
+  for (const label of ['iOS app', 'my iPhone', 'SKU_12']) expect(format.asWords(label)).toBe(label);
+  for (const text of ['eBay is down', 'nli:base is missing', 'data.csv is empty']) {
+    expect(format.capitalize(text)).toBe(text);
+  }
+  expect(format.capitalize('sorry, it failed')).toBe('Sorry, it failed');
+});
+
 test('languages read as names', () => {
   expect(format.formatLanguages(['en', 'de'])).toBe('English, German');
   expect(format.formatLanguages(['en', 'multilingual'])).toBe('Many languages');

@@ -46,13 +46,17 @@ export function formatTimeLeft(seconds: number): string {
   return minutes < 60 ? `${minutes} min left` : `${(minutes / 60).toFixed(1)} h left`;
 }
 
-/** An id or a message as a person would write it: `refund_requested` is `Refund requested`. */
+/** An id as a person would write it: `refund_requested` is `Refund requested`. `iOS app` stays. */
 export function asWords(id: string): string {
-  return capitalize(id.replaceAll('_', ' ').trim()) || id;
+  if (/\p{Lu}/u.test(id)) return id;
+  const words = id.replaceAll('_', ' ').trim();
+  return words.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase()) || id;
 }
 
+/** For a sentence. One that starts with a name, such as `iOS` or `nli:base`, stays as it is. */
 export function capitalize(text: string): string {
-  return text.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
+  const plainStart = /^\p{Ll}(?=[\p{Ll}\p{M}'’-]*[.,:;!?]?(\s|$))/u;
+  return text.replace(plainStart, (letter) => letter.toUpperCase());
 }
 
 export function formatLanguages(codes: string[]): string {

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import EyeOff from '@lucide/svelte/icons/eye-off';
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
   import Menu, { type MenuItem } from '../components/Menu.svelte';
   import Segmented from '../components/Segmented.svelte';
@@ -6,6 +7,7 @@
   import { pickables } from './correction';
   import ExampleList from './ExampleList.svelte';
   import Grip from './Grip.svelte';
+  import { ignoredIn, type Reader } from './ignored';
   import {
     answersOf,
     type FormQuestion,
@@ -23,6 +25,9 @@
   interface Props {
     question: FormQuestion;
     number: number;
+    /** What programs call it. */
+    id?: string;
+    readers: Reader[];
     warnings: Warning[];
     insist: boolean;
     menu: MenuItem[];
@@ -40,7 +45,16 @@
     noul: 'e.g. Does the customer ask for a refund?',
   };
 
-  let { question = $bindable(), number, warnings, insist, menu, move }: Props = $props();
+  let {
+    question = $bindable(),
+    number,
+    id,
+    readers,
+    warnings,
+    insist,
+    menu,
+    move,
+  }: Props = $props();
   let card: HTMLElement | undefined = $state();
   const problem = $derived(insist || !isBlank(question) ? problemOf(question) : undefined);
   const overfull = $derived(question.options.length > KINDS[question.type].most);
@@ -53,6 +67,9 @@
     return named.find(({ value }) => spellings.get(value) === marked)?.value ?? '';
   });
   const shown = $derived([...formWarnings(question), ...warnings]);
+  const ignored = $derived(ignoredIn(question, readers));
+  const dimmed = $derived(ignored.flatMap(({ boxes }) => boxes));
+  const noteId = $props.id();
 
   function toNextBox(): void {
     const boxes = [...(card?.querySelectorAll('textarea') ?? [])];
@@ -66,11 +83,20 @@
     <TextBox
       label="Wording of question {number}"
       placeholder={readsItsId(question) ? question.id : EXAMPLES[question.type]}
+      ignored={dimmed.includes('wording')}
+      aria-describedby={ignored.length > 0 ? noteId : undefined}
       bind:value={question.wording.text}
       onenter={toNextBox}
     />
     <Menu label="More for question {number}" items={menu} />
   </div>
+  {#if ignored.length > 0}
+    <div class="inset notes" id={noteId}>
+      {#each ignored as { text }, index (index)}
+        <p class="ignored muted"><EyeOff size={13} aria-hidden="true" /><span>{text}</span></p>
+      {/each}
+    </div>
+  {/if}
   <div class="kinds">
     <Segmented label="Kind of answer" options={TYPES} bind:value={question.type} />
   </div>
@@ -81,6 +107,7 @@
       <TextBox
         label="Yes means"
         placeholder="Optional, e.g. The customer wants money back."
+        ignored={dimmed.includes('meanings')}
         bind:value={question.yes.text}
         onenter={toNextBox}
       />
@@ -88,6 +115,7 @@
       <TextBox
         label="No means"
         placeholder="Optional"
+        ignored={dimmed.includes('meanings')}
         bind:value={question.no.text}
         onenter={toNextBox}
       />
@@ -117,6 +145,7 @@
       <p class="warning"><TriangleAlert size={13} aria-hidden="true" /><span>{text}</span></p>
     {/each}
   </div>
+  {#if id}<p class="inset id muted">Programs get its answer as <code><bdi>{id}</bdi></code></p>{/if}
   <div class="inset"><ExampleList bind:question /></div>
 </div>
 
@@ -183,7 +212,14 @@
     background: var(--warning-soft);
     color: var(--warning);
   }
-  .warning :global(svg) {
+  .id {
+    font-size: var(--text-xs);
+  }
+  .ignored {
+    display: flex;
+    gap: 0.375rem;
+  }
+  .notes :global(svg) {
     margin-top: 0.16rem;
   }
   .problem {

@@ -2,6 +2,7 @@
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus';
   import Button from '../components/Button.svelte';
+  import type { Reader } from './ignored';
   import { copyQuestion, type FormQuestion, MAX_QUESTIONS, newQuestion } from './model';
   import QuestionCard from './QuestionCard.svelte';
   import { Rows } from './rows.svelte';
@@ -9,12 +10,16 @@
 
   interface Props {
     questions: FormQuestion[];
+    /** The models that are to answer them. */
+    readers: Reader[];
+    /** The ids to show, by each question's key. */
+    ids?: Record<string, string>;
     warningsFor?: (question: FormQuestion) => Warning[];
     /** Shows what is still missing as an error, such as after a try at saving. */
     insist?: boolean;
   }
 
-  let { questions = $bindable(), warningsFor, insist = false }: Props = $props();
+  let { questions = $bindable(), readers, ids, warningsFor, insist = false }: Props = $props();
   const rows = new Rows(() => questions, copyQuestion);
 </script>
 
@@ -26,6 +31,8 @@
           bind:question={() => question, (changed) => (questions[at] = changed)}
           number={at + 1}
           warnings={warningsFor?.(question) ?? []}
+          id={ids?.[question.key]}
+          {readers}
           {insist}
           menu={rows.menu(question, at)}
           move={(by) => rows.move(at, by)}

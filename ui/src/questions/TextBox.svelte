@@ -6,11 +6,20 @@
     label: string;
     value: string;
     flagged?: boolean;
+    /** Whether the model leaves it out. */
+    ignored?: boolean;
     /** Enter calls this, and only Shift+Enter starts a new line. */
     onenter?: () => void;
   }
 
-  let { label, value = $bindable(), flagged = false, onenter, ...rest }: Props = $props();
+  let {
+    label,
+    value = $bindable(),
+    flagged = false,
+    ignored = false,
+    onenter,
+    ...rest
+  }: Props = $props();
 
   function enter(event: KeyboardEvent): void {
     // Enter also confirms a word in a Japanese or Chinese input method. WebKit reports that as 229.
@@ -23,7 +32,7 @@
 
 <div data-text={value || rest.placeholder}>
   <textarea
-    class={['input', { flagged }]}
+    class={['input', { flagged, ignored }]}
     rows="1"
     dir="auto"
     aria-label={label}
@@ -59,6 +68,11 @@
   }
   textarea::placeholder {
     font-weight: 400;
+  }
+  .ignored {
+    border-style: dashed;
+    background: none;
+    color: var(--text-muted);
   }
   .flagged {
     border-color: var(--warning);

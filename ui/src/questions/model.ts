@@ -41,6 +41,8 @@ export interface FormQuestion {
   key: string;
   /** Once it has one, rewording does not change it. Until then it is made from the wording. */
   id?: string;
+  /** In a copy that is not saved yet, the wording that `id` came with. Rewording then does change it. */
+  idFor?: string;
   type: Kind;
   wording: Field;
   /** The options, or a scale's levels. */
@@ -86,7 +88,16 @@ export function copyOption({ label, description }: FormOption): FormOption {
 export function copyQuestion(question: FormQuestion): FormQuestion {
   const copy: FormQuestion = JSON.parse(JSON.stringify(question));
   if (readsItsId(question)) copy.wording = { text: question.id ?? '' };
-  return { ...copy, key: newKey(), id: undefined };
+  return { ...copy, key: newKey(), id: undefined, idFor: undefined };
+}
+
+/** For a new set of questions, in which no program relies on their ids yet. */
+export function asCopies(questions: FormQuestion[]): FormQuestion[] {
+  return questions.map((it) => ({ ...it, idFor: it.idFor ?? it.wording.text }));
+}
+
+function heldId({ id, idFor, wording }: FormQuestion): string | undefined {
+  return idFor === undefined || idFor === wording.text ? id : undefined;
 }
 
 /** Throws an `ApiError` that says what is wrong, if the text is not questions. */
@@ -104,13 +115,18 @@ export function toWire(questions: FormQuestion[]): string | undefined {
 }
 
 export function wireQuestions(questions: FormQuestion[]): WireQuestion[] {
-  const taken = new Set(questions.flatMap(({ id }) => id ?? []));
+  const taken = new Set(questions.flatMap((question) => heldId(question) ?? []));
   return questions.flatMap((question) => {
     if (problemOf(question)) return [];
-    const id = question.id ?? unused(idFrom(question.wording.text), taken, '_');
+    const id = heldId(question) ?? unused(idFrom(question.wording.text), taken, '_');
     taken.add(id);
     return { question, id, json: writeQuestion(question) };
   });
+}
+
+/** Of the complete questions. */
+export function idsByKey(questions: FormQuestion[]): Record<string, string> {
+  return Object.fromEntries(wireQuestions(questions).map(({ question, id }) => [question.key, id]));
 }
 
 /** What keeps a question from being asked, as the next thing to do. */

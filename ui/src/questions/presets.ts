@@ -1,4 +1,4 @@
-import type { Preset, Question } from '../api/types';
+import type { Preset, PresetSummary, Question } from '../api/types';
 import { asWords, formatCount, shortName } from '../lib/format';
 
 /** The share of its test set that each question of a built-in preset should get right. */
@@ -26,4 +26,14 @@ export function describeTest({ model, cases, accuracy }: NonNullable<Preset['tes
   if (short.length === 0) return `${tested} gets each question at least ${TARGET_PERCENT}% right.`;
   const list = new Intl.ListFormat('en-GB').format(short);
   return `${tested} falls short of ${TARGET_PERCENT}% right for ${list}.`;
+}
+
+/** Each one's title, with its name where another has the same title. */
+export function presetOptions(presets: PresetSummary[]): { value: string; label: string }[] {
+  const titles = presets.map(presetTitle);
+  return presets.map((preset) => {
+    const title = presetTitle(preset);
+    const isShared = titles.indexOf(title) !== titles.lastIndexOf(title);
+    return { value: preset.name, label: isShared ? `${title} (${preset.name})` : title };
+  });
 }

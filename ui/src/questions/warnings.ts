@@ -11,13 +11,7 @@ const LONGEST_NAME = 30;
 
 /** What the form can see for itself, without a model. */
 export function formWarnings(question: FormQuestion): Warning[] {
-  if (question.type === 'score') return [];
-  if (question.type === 'noul') {
-    const half = !question.yes.text.trim() !== !question.no.text.trim();
-    return half
-      ? [{ text: 'Describe both answers. Some models ignore one without the other.' }]
-      : [];
-  }
+  if (question.type === 'score' || question.type === 'noul') return [];
   const sent = new Set(sentOptions(question));
   const left = question.options.filter((option) => !sent.has(option));
   const repeated = left.filter(({ label }) => label.text.trim()).map(({ key }) => key);

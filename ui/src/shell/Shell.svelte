@@ -33,6 +33,8 @@
   });
 </script>
 
+<svelte:window onstorage={() => server.drafts.refresh()} />
+
 {#if server.problem}
   <NotConnected problem={server.problem} />
 {:else if welcoming}
@@ -63,5 +65,16 @@
     border-radius: var(--radius);
     background: var(--surface);
     box-shadow: var(--shadow);
+  }
+  @media (max-width: 30rem) {
+    .shell {
+      flex-direction: column;
+    }
+    main {
+      min-height: 0;
+      margin: 0;
+      border-width: 1px 0 0;
+      border-radius: 0;
+    }
   }
 </style>

@@ -126,4 +126,26 @@
       display: none;
     }
   }
+  @media (max-width: 30rem) {
+    aside {
+      flex-flow: row wrap;
+      align-items: center;
+      gap: 0 var(--space-3);
+    }
+    .brand {
+      height: auto;
+      margin: 0;
+    }
+    nav {
+      flex: 1;
+      grid-auto-flow: column;
+    }
+    nav a {
+      justify-content: center;
+      height: 2.25rem;
+    }
+    .job {
+      width: 100%;
+    }
+  }
 </style>

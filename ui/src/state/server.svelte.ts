@@ -12,7 +12,7 @@ import type {
   Settings,
 } from '../api/types';
 import { shortName } from '../lib/format';
-import { Drafts } from './drafts';
+import { Drafts } from './drafts.svelte';
 
 const RETRY_MS = 2000;
 
@@ -86,12 +86,12 @@ export class ServerState {
       case 'ready':
         await Promise.all([
           this.#fetchModels(),
-          this.#fetchPresets(),
+          this.fetchPresets(),
           this.#fetchJobs(),
           this.#fetchLoaded(),
           this.#fetchSettings(),
         ]);
-        if (this.settings) await this.drafts.load();
+        await this.drafts.open(this.settings !== undefined);
         this.ready = true;
         this.problem = undefined;
         break;
@@ -106,7 +106,14 @@ export class ServerState {
         await this.#fetchLoaded();
         break;
       case 'presets':
-        await this.#fetchPresets();
+        await this.fetchPresets();
+        break;
+      case 'drafts':
+        if (event.window !== this.drafts.window) await this.drafts.refresh();
+        break;
+      case 'erased':
+        this.drafts.forget();
+        await this.drafts.refresh();
         break;
     }
     this.#changes[event.type] = (this.#changes[event.type] ?? 0) + 1;
@@ -132,7 +139,8 @@ export class ServerState {
     this.settings = await this.api.settings();
   }
 
-  async #fetchPresets(): Promise<void> {
+  /** For a page that must see its own change before the event comes. */
+  async fetchPresets(): Promise<void> {
     this.presets = await this.api.presets();
   }
 

@@ -51,6 +51,25 @@ pub struct DeletedPreset {
     pub questions: Vec<String>,
     /// RFC 3339, with all the digits that tell two versions apart.
     pub deleted_at: String,
+    /// How many its questions have in all.
+    #[serde(default)]
+    #[schema(required)]
+    pub examples: usize,
+    /// How the next version differs. Empty if there is none.
+    #[serde(default)]
+    #[schema(required)]
+    pub changes: Vec<PresetChange>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct PresetChange {
+    /// The question's id. Absent for a field of the preset itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
+    /// The field that differs, as in `create`. `questions` means their order. Absent if the whole
+    /// question was added or removed, which the version's `questions` tell apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use gavel_api::DraftRequest;
 use gavel_decision::{Json, Location, parse_questions};
 use gavel_store::{DeletedPreset, ErrorKind, Preset, PresetContent, Store, StoreError};
 use jiff::Timestamp;
@@ -63,9 +64,18 @@ impl Presets {
         self.0.with(|store| store.drafts()).await
     }
 
-    /// `None` discards the draft.
-    pub async fn save_draft(&self, name: String, draft: Option<Json>) -> Result<(), ServiceError> {
-        let save = move |store: &Store| store.put_draft(&name, draft.as_ref());
-        self.0.with(save).await
+    /// False if it was to replace a draft that has gone.
+    pub async fn save_draft(&self, request: DraftRequest) -> Result<bool, ServiceError> {
+        let event = Event::Drafts {
+            window: request.window,
+        };
+        let save = move |store: &Store| {
+            let (name, draft) = (&request.name, request.draft.as_ref());
+            match request.only_if_kept {
+                Some(true) => store.replace_draft(name, draft),
+                _ => store.put_draft(name, draft).map(|()| true),
+            }
+        };
+        self.0.change(event, save).await
     }
 }

@@ -145,6 +145,11 @@
       display: none;
     }
   }
+  @container (max-width: 30rem) {
+    .list {
+      grid-auto-flow: row;
+    }
+  }
   .stale {
     --bar: var(--bar-muted);
     --accent-text: var(--text-muted);

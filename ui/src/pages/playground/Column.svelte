@@ -16,6 +16,7 @@
   import { correctAnswer } from './correcting';
   import type { Draft } from './draft.svelte';
   import Passage from './Passage.svelte';
+  import ReadingAll from './ReadingAll.svelte';
   import ScaledDown from './ScaledDown.svelte';
   import Unread from './Unread.svelte';
 
@@ -91,10 +92,15 @@
       />
       {#if clean && text && JSON.stringify(text) !== stateJson}<Cleaned {text} />{/if}
     {/if}
-    {#if error?.detail.some(({ type }) => type === 'text_only')}
+    {#if busy && draft.readAll}
+      <ReadingAll stop={() => (draft.readAll = false)} />
+    {:else if error?.detail.some(({ type }) => type === 'text_only')}
       <NeedsModel {model} {onchoose} />
     {:else if error}
       <ErrorNotice title="No answer" {error} retry={() => asking.retry()} />
+      {#if draft.readAll}
+        <div><Button onclick={() => (draft.readAll = false)}>Read only what fits</Button></div>
+      {/if}
     {:else if result?.decision.state_truncated && result.decision.reading}
       <Unread reading={result.decision.reading} readAll={() => (draft.readAll = true)} />
     {:else if passages.size > 0}
@@ -116,7 +122,7 @@
           oncorrect={corrector(id, answer)}
         />{/if}
       {const passage = $derived(passages.get(id))}
-      {#if passage}<Passage {text} {passage} />{/if}
+      {#if passage && answer}<Passage {text} {passage} {answer} />{/if}
     </div>
   {/each}
 </div>

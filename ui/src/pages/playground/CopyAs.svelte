@@ -49,7 +49,11 @@
       const files = asked.pictures?.map(({ name }) => `“${name}”`).join(', ');
       const notes = [
         ...(secret ? ['It includes your key.'] : []),
-        ...(files ? [`It reads ${files} from the folder that you run it in.`] : []),
+        ...(files
+          ? [
+              `It reads ${files} from the folder that you run it in, so save each picture there under that name.`,
+            ]
+          : []),
         ...(examples
           ? [`It holds ${countOf(examples, 'example')}; code for a saved preset is shorter.`]
           : []),

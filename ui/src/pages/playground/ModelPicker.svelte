@@ -7,9 +7,17 @@
   import { shortName } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
   import { toast } from '../../state/toasts.svelte';
+  import { firstRival } from './compare';
   import type { Draft } from './draft.svelte';
 
-  let { draft, model, rival }: { draft: Draft; model: string; rival?: string } = $props();
+  interface Props {
+    draft: Draft;
+    model: string;
+    rival?: string;
+    hasPictures: boolean;
+  }
+
+  let { draft, model, rival, hasPictures }: Props = $props();
   const server = useServer();
   const options = $derived(
     server.models.map(({ name }) => ({ value: name, label: shortName(name) })),
@@ -22,8 +30,9 @@
   }
 
   function toggle(): void {
+    const first = firstRival(server.models, model, hasPictures);
     if (rival !== undefined) draft.rival = undefined;
-    else if (others[0]) draft.rival = others[0].value;
+    else if (first !== undefined) draft.rival = first;
     else {
       const action = { label: 'Get a model', run: () => location.assign(linkTo('models')) };
       toast('Comparing takes a second model.', { action });

@@ -20,8 +20,22 @@
   import Questions from './Questions.svelte';
 
   const server = useServer();
-  const draft = new Draft(server.drafts.get('playground'));
-  $effect(() => server.drafts.set('playground', draft));
+  let draft = $state.raw(new Draft(server.drafts.get('playground')));
+  let kept = JSON.stringify(untrack(() => draft));
+  let revision = server.drafts.revision('playground');
+
+  $effect(() => {
+    const [json, latest] = [JSON.stringify(draft), server.drafts.revision('playground')];
+    // Two windows may try different texts, so only an erasure is followed.
+    if (latest !== revision && server.drafts.get('playground') === undefined) {
+      draft = new Draft(undefined);
+      kept = JSON.stringify(draft);
+    } else if (json !== kept) {
+      server.drafts.set('playground', draft);
+      kept = json;
+    }
+    revision = latest;
+  });
 
   $effect.pre(() => {
     if (route.item === undefined) return;
@@ -40,6 +54,7 @@
   const rival = $derived(
     server.models.find(({ name }) => name === draft.rival && name !== model)?.name,
   );
+  const readers = $derived(server.models.filter(({ name }) => name === model || name === rival));
   const preset = $derived(draft.presetAmong(server.presets));
   const whole = followPreset(server, () => preset?.name);
   const clean = $derived(draft.clean ?? whole.value?.clean ?? false);
@@ -72,14 +87,14 @@
 
 <Page title="Playground">
   {#snippet tools()}
-    <ModelPicker {draft} {model} {rival} />
+    <ModelPicker {draft} {model} {rival} {hasPictures} />
     <CopyAs origin={draft.preset} request={typeof wanted === 'string' ? undefined : wanted} />
   {/snippet}
 
   <div class={['panes', { own: !preset, comparing: rival }]}>
     <div class="asked">
       <Editor {draft} {input} {clean} />
-      <Questions {draft} {preset} whole={whole.value} />
+      <Questions {draft} {preset} {readers} whole={whole.value} />
     </div>
     <Answers {draft} {wanted} {model} {rival} {ids} {clean} />
   </div>
@@ -127,6 +142,16 @@
     }
     .own .asked {
       grid-template-rows: minmax(10rem, auto) auto;
+    }
+  }
+  @container (max-width: 30rem) {
+    .panes {
+      grid-template: auto 1fr / 100%;
+      height: auto;
+      min-height: 100%;
+    }
+    .panes .asked {
+      grid-template-rows: minmax(14rem, auto) auto;
     }
   }
 </style>

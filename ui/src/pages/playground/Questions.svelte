@@ -4,8 +4,9 @@
   import Button from '../../components/Button.svelte';
   import Select from '../../components/Select.svelte';
   import BuiltInNote from '../../questions/BuiltInNote.svelte';
-  import { isBlank, newQuestion, toWire } from '../../questions/model';
-  import { presetTitle } from '../../questions/presets';
+  import type { Reader } from '../../questions/ignored';
+  import { asCopies, isBlank, newQuestion, toWire } from '../../questions/model';
+  import { presetOptions } from '../../questions/presets';
   import QuestionList from '../../questions/QuestionList.svelte';
   import { useServer } from '../../state/server.svelte';
   import { attempt, toast } from '../../state/toasts.svelte';
@@ -21,12 +22,13 @@
     preset?: PresetSummary;
     /** The same preset, once it has been fetched. */
     whole?: Preset;
+    readers: Reader[];
   }
 
-  let { draft, preset, whole }: Props = $props();
+  let { draft, preset, whole, readers }: Props = $props();
   const server = useServer();
   const options = $derived([
-    ...server.presets.map((each) => ({ value: each.name, label: presetTitle(each) })),
+    ...presetOptions(server.presets),
     { value: OWN, label: 'Write my own' },
   ]);
 
@@ -39,7 +41,7 @@
   async function editCopy(name: string): Promise<void> {
     const { questions, clean } = await loadPreset(server.api, name);
     const before = draft.questions;
-    [draft.questions, draft.own, draft.clean] = [questions, true, draft.clean ?? clean];
+    [draft.questions, draft.own, draft.clean] = [asCopies(questions), true, draft.clean ?? clean];
     if (before.every(isBlank)) return;
     const action = { label: 'Undo', run: () => (draft.questions = before) };
     toast('The copy replaced the questions that you wrote here', { action });
@@ -64,7 +66,7 @@
     </Button>
   </header>
   {#if !preset}
-    <div class="form"><QuestionList bind:questions={draft.questions} /></div>
+    <div class="form"><QuestionList bind:questions={draft.questions} {readers} /></div>
   {:else}
     <div class="about">
       {#if preset.description}<p class="muted" dir="auto">{preset.description}</p>{/if}

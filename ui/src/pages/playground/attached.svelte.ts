@@ -31,7 +31,7 @@ class Attached {
     const change = async (): Promise<void> => {
       if (added.length > MOST_PICTURES) throw new ApiError('BAD_FILE', TOO_MANY);
       const all = [...this.pictures, ...(await Promise.all(added.map(read)))];
-      this.pictures = await fit(all.slice(-Math.max(this.room, added.length)));
+      this.pictures = await fit(toldApart(all.slice(-Math.max(this.room, added.length))));
     };
     const what = added.length === 1 ? `“${added[0]?.name}”` : 'the pictures';
     return (this.#changes = this.#changes.then(() => attempt(`Could not add ${what}`, change)));
@@ -54,6 +54,19 @@ async function read(file: LocalFile): Promise<Original> {
   const original = await file.read();
   if (original.size <= MOST_MEGABYTES * 1e6) return { name: file.name, original };
   throw new ApiError('BAD_FILE', `It is larger than ${MOST_MEGABYTES} MB. Scale it down.`);
+}
+
+/** Copied code reads them from one folder, where case may not count. Every paste is `image.png`. */
+function toldApart(pictures: Original[]): Original[] {
+  const taken: string[] = [];
+  return pictures.map((picture) => {
+    let { name } = picture;
+    for (let number = 2; taken.includes(name.toLowerCase()); number++) {
+      name = picture.name.replace(/(\.[^.]*)?$/, `-${number}$&`);
+    }
+    taken.push(name.toLowerCase());
+    return { ...picture, name };
+  });
 }
 
 function fit(pictures: Original[]): Promise<Attachment[]> {

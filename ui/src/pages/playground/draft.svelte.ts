@@ -4,9 +4,6 @@ import { type FormQuestion, fromWire, isBlank, reviveQuestions } from '../../que
 import { exampleFor } from './examples';
 import type { Format } from './input';
 
-/** A longer text is not worth saving at each keystroke, and might not fit in a request. */
-const LONGEST_KEPT = 200_000;
-
 const textIn = (value: unknown): string | undefined =>
   typeof value === 'string' ? value : undefined;
 
@@ -21,31 +18,29 @@ export class Draft {
   own = $state(false);
   questions = $state<FormQuestion[]>([]);
   format = $state<Format>('text');
-  /** Whether a long text is read whole. */
-  readAll = $state(false);
   /** Whether HTML and quoted replies are skipped. Until the switch is moved, the preset decides. */
   clean = $state<boolean>();
   /** Until the user types, the preset's example stands in. */
   #typed = $state<string>();
+  /** The text that is to be read whole. That takes long, so it does not carry over to the next. */
+  #readWhole = $state<string>();
 
   /** `saved` is an earlier `toJSON()`, perhaps another version's. */
   constructor(saved: unknown) {
-    const { model, rival, preset, own, questions, format, readAll, clean, typed } = Object(saved);
+    const { model, rival, preset, own, questions, format, clean, typed } = Object(saved);
     this.model = textIn(model);
     this.rival = textIn(rival);
     this.preset = textIn(preset) ?? this.preset;
     this.own = own === true;
     this.questions = reviveQuestions(questions) ?? [];
     this.format = format === 'json' ? 'json' : 'text';
-    this.readAll = readAll === true;
     this.clean = typeof clean === 'boolean' ? clean : undefined;
     this.#typed = textIn(typed);
   }
 
   toJSON(): unknown {
-    const { model, rival, preset, own, questions, format, readAll, clean } = this;
-    const typed = (this.#typed?.length ?? 0) > LONGEST_KEPT ? '' : this.#typed;
-    return { model, rival, preset, own, questions, format, readAll, clean, typed };
+    const { model, rival, preset, own, questions, format, clean } = this;
+    return { model, rival, preset, own, questions, format, clean, typed: this.#typed };
   }
 
   get text(): string {
@@ -53,7 +48,15 @@ export class Draft {
   }
 
   set text(text: string) {
-    this.#typed = text;
+    [this.#typed, this.#readWhole] = [text, undefined];
+  }
+
+  get readAll(): boolean {
+    return this.#readWhole === this.text;
+  }
+
+  set readAll(on: boolean) {
+    this.#readWhole = on ? this.text : undefined;
   }
 
   get example(): string | undefined {

@@ -10,7 +10,6 @@
   import Page from '../../components/Page.svelte';
   import { runUnlessReplaced } from '../../lib/latest';
   import { newQuestion } from '../../questions/model';
-  import { slugFrom } from '../../questions/names';
   import { route } from '../../state/route';
   import { useServer } from '../../state/server.svelte';
   import { attempt, toast } from '../../state/toasts.svelte';
@@ -20,6 +19,7 @@
   import type { Editing } from './editing.svelte';
   import ModelDialog from './ModelDialog.svelte';
   import { loadPreset } from './store';
+  import { followVersions } from './versions.svelte';
   import VersionsDialog from './VersionsDialog.svelte';
   import Workbench from './Workbench.svelte';
 
@@ -37,8 +37,22 @@
     (server.models.find(({ name }) => name === chosenModel) ?? server.defaultModel)?.name ?? '',
   );
 
+  const versions = followVersions(server);
+  $effect(() => void (editing.deleted = versions.all ?? []));
+
+  /** Calls `follow` when another window changes this kind of draft, or it is erased. */
+  function whenChangedElsewhere(kind: string, follow: () => void): void {
+    let seen: [string, number] | undefined;
+    $effect(() => {
+      const [slot, revision] = [editing.slot, server.drafts.revision(`${kind}-${editing.slot}`)];
+      if (seen?.[0] === slot && seen[1] !== revision) untrack(follow);
+      seen = [slot, revision];
+    });
+  }
+  whenChangedElsewhere('samples', () => editing.followSamples());
+  whenChangedElsewhere('preset', () => editing.followDraft());
   $effect(() => {
-    $state.snapshot([editing.form, editing.samples]);
+    $state.snapshot([editing.form, editing.samples, changed]);
     untrack(() => editing.remember());
   });
   $effect(() => {
@@ -66,11 +80,11 @@
 
   async function save(): Promise<void> {
     if (saving || (isOwn && !changed)) return;
-    const [from, current, isFirst] = [route.hash, editing, !isOwn];
+    const [from, current, slot] = [route.hash, editing, editing.slot];
     saving = true;
     const saved = await attempt('Could not save', () => current.save());
     saving = false;
-    if (!saved || !isFirst) return;
+    if (!saved || current.slot === slot) return;
     if (route.hash === from) location.replace(linkTo('presets', current.slot));
     const run = (): string => (location.hash = linkTo('playground', current.slot));
     toast(`Saved “${current.form.title}”`, { action: { label: 'Open in the playground', run } });
@@ -78,7 +92,7 @@
 
   const menu = $derived.by(() => {
     const { slot } = editing;
-    const file = (): unknown => exportPreset(isOwn ? slot : slugFrom(form.title), () => form);
+    const file = (): unknown => exportPreset(editing.apiName, () => form);
     const items: MenuItem[] = [
       { label: 'Save as model', run: () => whenComplete(() => (dialog = 'model')) },
       { label: 'Export to a file', run: () => whenComplete(file) },
@@ -173,7 +187,7 @@
 {#if dialog === 'model'}
   <ModelDialog content={form} {model} onclose={() => (dialog = undefined)} />
 {:else if dialog === 'versions'}
-  <VersionsDialog {editing} onclose={() => (dialog = undefined)} />
+  <VersionsDialog {editing} {versions} onclose={() => (dialog = undefined)} />
 {/if}
 
 <style>

@@ -30,9 +30,9 @@
   let picker: FileInput | undefined = $state();
 
   const exists = (name: string): boolean => server.presets.some((preset) => preset.name === name);
-  let unsaved = $derived(draftSlots(drafts).filter((slot) => !exists(slot)));
+  const drafted = $derived(draftSlots(drafts));
   const own = $derived([
-    ...unsaved.flatMap(draftRow),
+    ...drafted.filter((slot) => !exists(slot)).flatMap(draftRow),
     ...server.presets
       .filter(({ builtin }) => !builtin)
       .map(presetRow)
@@ -47,13 +47,9 @@
   function draftRow(slot: string): Row[] {
     const form = readDraft(drafts, slot)?.form;
     if (!form) return [];
-    const run = (): void => {
-      discard(drafts, slot);
-      unsaved = unsaved.filter((other) => other !== slot);
-    };
     const [title, questions] = [form.title.trim() || 'Untitled', form.questions.length];
     const description = form.description || form.questions[0]?.wording.text;
-    const menu = [{ label: 'Discard', run, danger: true }];
+    const menu = [{ label: 'Discard', run: () => discard(drafts, slot), danger: true }];
     return [{ slot, title, description, questions, badge: 'Draft', menu }];
   }
 
@@ -65,7 +61,8 @@
       title: presetTitle(preset),
       description,
       questions: preset.questions.length,
-      badge: readDraft(drafts, name) && 'Unsaved changes',
+      name,
+      badge: drafted.includes(name) ? 'Unsaved changes' : undefined,
       menu: [
         {
           label: 'Open in the playground',

@@ -7,7 +7,7 @@
   import Page from '../../components/Page.svelte';
   import { capitalize } from '../../lib/format';
   import { runUnlessReplaced } from '../../lib/latest';
-  import { reviveQuestions } from '../../questions/model';
+  import { asCopies, reviveQuestions } from '../../questions/model';
   import { route } from '../../state/route';
   import { useServer } from '../../state/server.svelte';
   import { linkTo } from '..';
@@ -43,7 +43,11 @@
     [editing, failure] = [undefined, undefined];
     if (slot === undefined) return;
     if (slot === '+') return void startNew();
-    const done = (saved: Content): void => void (editing = new Editing(server, slot, saved));
+    const isBuiltIn = server.presets.some(({ name, builtin }) => builtin && name === slot);
+    const done = (saved: Content): void => {
+      const questions = isBuiltIn ? asCopies(saved.questions) : saved.questions;
+      editing = new Editing(server, slot, { ...saved, questions });
+    };
     if (isNew(slot)) return void done(blankForm());
     const failed = (error: unknown): void => {
       const cause = ApiError.from(error);

@@ -85,6 +85,12 @@
     Answers follow your edits. A few different samples show whether a question tells them apart.
     Samples stay on this computer. Only one that you correct becomes an example, and is exported.
   </p>
+  {#if !server.settings}
+    <p class="muted">
+      This tab is not the owner’s, so its drafts and samples are kept in this browser. The owner’s
+      are in the app, and behind the link that “gavel ui” gives after each start.
+    </p>
+  {/if}
 </section>
 
 <style>

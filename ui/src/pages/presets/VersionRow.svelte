@@ -1,20 +1,31 @@
 <script lang="ts">
   import Button from '../../components/Button.svelte';
+  import { countOf } from '../../lib/format';
   import { presetTitle } from '../../questions/presets';
+  import { describeChanges } from './changes';
   import type { Version } from './store';
 
   let { version, verb, restore }: { version: Version; verb: string; restore: () => void } =
     $props();
   const when = $derived(
-    new Date(version.deleted_at).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short' }),
+    new Date(version.deleted_at).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'medium' }),
   );
-  const count = $derived(version.questions.length);
+  const changes = $derived(describeChanges(version));
 </script>
 
 <div class="row">
   <div class="words">
-    <p class="title truncate"><bdi>{presetTitle(version)}</bdi></p>
-    <p class="muted">{verb} {when} · {count} {count === 1 ? 'question' : 'questions'}</p>
+    <p class="title truncate">
+      <bdi>{presetTitle(version)}</bdi> <code class="muted">{version.name}</code>
+    </p>
+    {#if changes}<p>{changes}</p>{/if}
+    <p class="muted">
+      {verb}
+      {when} · {countOf(version.questions.length, 'question')}{#if version.examples > 0}, {countOf(
+          version.examples,
+          'example',
+        )}{/if}
+    </p>
   </div>
   <Button aria-label="Restore {presetTitle(version)}, {when}" onclick={restore}>Restore</Button>
 </div>

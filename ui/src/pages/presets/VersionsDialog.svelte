@@ -6,18 +6,22 @@
   import type { Editing } from './editing.svelte';
   import { restorePreset, type Version } from './store';
   import VersionRow from './VersionRow.svelte';
-  import { followVersions } from './versions.svelte';
+  import type { Versions } from './versions.svelte';
 
-  let { editing, onclose }: { editing: Editing; onclose: () => void } = $props();
+  let {
+    editing,
+    versions,
+    onclose,
+  }: { editing: Editing; versions: Versions; onclose: () => void } = $props();
   const server = useServer();
-  const versions = followVersions(server);
   const earlier = $derived(versions.all?.filter(({ name }) => name === editing.slot));
 
   async function restore({ name, deleted_at }: Version): Promise<void> {
     await attempt('Could not restore', async () => {
-      editing.discardChanges();
       await restorePreset(server.api, name, deleted_at);
-      toast('Restored the earlier version');
+      toast(
+        `Restored the earlier version${editing.changed ? '. Your unsaved changes are still here.' : ''}`,
+      );
     });
     onclose();
   }
@@ -26,7 +30,8 @@
 <Dialog title="Earlier versions" {onclose}>
   <p class="muted">
     Each time you save, the version before is kept for 30 days.
-    {#if earlier?.length === 0}There are none yet.{/if}
+    {#if earlier?.length === 0}There are none yet.{:else if editing.changed}Your unsaved changes
+      stay in the form when you restore one.{/if}
   </p>
   {#if versions.failure}<ErrorNotice
       title="They could not be listed"

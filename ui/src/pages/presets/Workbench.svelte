@@ -8,7 +8,7 @@
   import { runUnlessReplaced } from '../../lib/latest';
   import BuiltInNote from '../../questions/BuiltInNote.svelte';
   import CleanSwitch from '../../questions/CleanSwitch.svelte';
-  import { type FormQuestion, problemOf, wireQuestions } from '../../questions/model';
+  import { type FormQuestion, idsByKey, problemOf, wireQuestions } from '../../questions/model';
   import QuestionList from '../../questions/QuestionList.svelte';
   import type { Warning } from '../../questions/warnings';
   import { followPreset } from '../../state/preset.svelte';
@@ -41,6 +41,10 @@
 
   const questions = $derived(wireQuestions(editing.form.questions));
   const reader = $derived({ model, clean: editing.form.clean });
+  const titleProblem = $derived.by(() => {
+    if (editing.isTitleTaken) return 'Another preset has this name. Choose a different one.';
+    return insist && !editing.form.title.trim() ? 'Give the preset a name.' : undefined;
+  });
   const written = $derived(editing.samples.filter(({ text }) => text.trim()));
   const tried = $derived(written.length > 0 ? written : [PROBE]);
   const different = $derived(
@@ -81,7 +85,7 @@
     }}
   >
     {#if editing.overtaken}
-      <Notice tone="warning" title="This preset was changed somewhere else">
+      <Notice tone="warning" title="Another version was saved since you began these changes">
         <p>Saving replaces that version, which you can then find under “Earlier versions”.</p>
         {#snippet action()}
           <Button onclick={() => editing.discardChanges()}>Use that version</Button>
@@ -94,17 +98,29 @@
         showLabel
         placeholder="e.g. Support tickets"
         maxlength={120}
-        error={insist && !editing.form.title.trim() ? 'Give the preset a name.' : undefined}
+        error={titleProblem}
         bind:value={editing.form.title}
         bind:element={titleBox}
       />
       <TextField
-        label="Description"
+        label="API name"
         showLabel
-        placeholder="Optional"
-        bind:value={editing.form.description}
+        dir="ltr"
+        spellcheck="false"
+        autocapitalize="off"
+        hint={editing.isOwn && editing.apiName !== editing.slot
+          ? `Programs and settings that use “${editing.slot}” will no longer find it.`
+          : 'What programs call it.'}
+        error={editing.apiNameProblem}
+        bind:value={editing.apiName}
       />
     </div>
+    <TextField
+      label="Description"
+      showLabel
+      placeholder="Optional"
+      bind:value={editing.form.description}
+    />
     <div>
       <CleanSwitch checked={editing.form.clean} onchange={(on) => (editing.form.clean = on)} />
     </div>
@@ -124,7 +140,13 @@
           questions do not need them.
         </p>
       {/if}
-      <QuestionList bind:questions={editing.form.questions} {warningsFor} {insist} />
+      <QuestionList
+        bind:questions={editing.form.questions}
+        readers={server.models.filter(({ name }) => name === model)}
+        ids={idsByKey(editing.form.questions)}
+        {warningsFor}
+        {insist}
+      />
     {/if}
   </div>
   <div class="samples">
@@ -157,7 +179,7 @@
   }
   .about {
     display: grid;
-    grid-template-columns: 2fr 3fr;
+    grid-template-columns: minmax(0, 3fr) minmax(0, 2fr);
     align-items: start;
     gap: var(--space-2);
   }

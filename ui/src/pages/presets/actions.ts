@@ -1,10 +1,10 @@
 // What the list and the editor can both do with a preset. Each says how it went in a toast.
 import { saveFile } from '../../api/desktop';
 import type { PresetSummary } from '../../api/types';
-import { isBlank } from '../../questions/model';
+import { asCopies, isBlank } from '../../questions/model';
 import { slugFrom } from '../../questions/names';
 import { presetTitle } from '../../questions/presets';
-import type { Drafts } from '../../state/drafts';
+import type { Drafts } from '../../state/drafts.svelte';
 import type { ServerState } from '../../state/server.svelte';
 import { attempt, toast } from '../../state/toasts.svelte';
 import { linkTo } from '..';
@@ -47,23 +47,20 @@ export async function importPreset({ api }: ServerState, file: File): Promise<vo
 export async function duplicate(drafts: Drafts, slot: string, source: Source): Promise<void> {
   await attempt('Could not duplicate', async () => {
     const [content, copy] = [await source(), newSlot()];
-    keepDraft(drafts, copy, { form: { ...content, title: `${content.title} copy` } });
+    const [title, questions] = [`${content.title} copy`, asCopies(content.questions)];
+    keepDraft(drafts, copy, { form: { ...content, title, questions, apiName: undefined } });
     keepSamples(drafts, copy, readSamples(drafts, slot));
     open(copy);
   });
 }
 
-/** Its samples stay, for when it is restored. */
+/** Its samples stay, for when it is restored, and so does any draft. */
 export async function remove({ api, drafts }: ServerState, preset: PresetSummary): Promise<void> {
   const { name } = preset;
   if (!(await attempt('Could not delete', () => deletePreset(api, name)))) return;
-  const draft = readDraft(drafts, name);
-  keepDraft(drafts, name, undefined);
-  const run = (): Promise<boolean> => {
-    keepDraft(drafts, name, draft);
-    return attempt('Could not restore', () => restorePreset(api, name));
-  };
-  toast(`Deleted “${presetTitle(preset)}”`, { action: { label: 'Undo', run } });
+  const run = (): Promise<boolean> => attempt('Could not restore', () => restorePreset(api, name));
+  const rest = readDraft(drafts, name) ? '. Its unsaved changes stay, as a draft.' : '';
+  toast(`Deleted “${presetTitle(preset)}”${rest}`, { action: { label: 'Undo', run } });
   open();
 }
 

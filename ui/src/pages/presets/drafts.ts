@@ -1,15 +1,17 @@
 // An editor's drafts are kept under its slot: a preset's name, or one that no preset can have.
 import { newQuestion, reviveQuestions } from '../../questions/model';
 import { newKey } from '../../questions/names';
-import type { Drafts } from '../../state/drafts';
+import type { Drafts } from '../../state/drafts.svelte';
 import type { Content } from './content';
 
 export interface Form extends Content {
+  /** What programs are to call it, once that has been typed. */
+  apiName?: string;
   /** What is in the JSON view, while it cannot be read. */
   brokenJson?: string;
 }
 
-interface Draft {
+export interface Draft {
   form: Form;
   /** The `modified_at` of the version that it started from. */
   base?: string;
@@ -29,13 +31,20 @@ export function blankForm(): Form {
 
 export function readDraft(drafts: Drafts, slot: string): Draft | undefined {
   const { form, base } = Object(drafts.get(`preset-${slot}`));
-  const { title, description, clean, brokenJson, questions: kept } = Object(form);
+  const { title, description, clean, apiName, brokenJson, questions: kept } = Object(form);
   const questions = reviveQuestions(kept);
   if (!questions || typeof title !== 'string' || typeof description !== 'string') return undefined;
   const text = (value: unknown): string | undefined =>
     typeof value === 'string' ? value : undefined;
   return {
-    form: { title, description, clean: clean === true, questions, brokenJson: text(brokenJson) },
+    form: {
+      title,
+      description,
+      clean: clean === true,
+      questions,
+      apiName: text(apiName),
+      brokenJson: text(brokenJson),
+    },
     base: text(base),
   };
 }

@@ -1,14 +1,24 @@
 import type { PresetSummary } from '../../api/types';
 import { changed, type Click, correct } from '../../questions/correction';
-import { type FormQuestion, isBlank, problemOf, wireQuestions } from '../../questions/model';
-import { newKey, slugFrom } from '../../questions/names';
+import { invalid } from '../../questions/json';
+import { type FormQuestion, idsByKey, isBlank, problemOf } from '../../questions/model';
+import { newKey, slugFrom, unused } from '../../questions/names';
+import { presetTitle } from '../../questions/presets';
 import type { ServerState } from '../../state/server.svelte';
 import { attempt, toast } from '../../state/toasts.svelte';
 import { exampleFor } from '../playground/examples';
 import { type Content, toMembers } from './content';
-import { type Form, keepDraft, keepSamples, readDraft, readSamples } from './drafts';
+import {
+  type Draft,
+  type Form,
+  isNew,
+  keepDraft,
+  keepSamples,
+  readDraft,
+  readSamples,
+} from './drafts';
 import { History } from './history.svelte';
-import { addPreset, savePreset } from './store';
+import { deletePreset, freeTitle, savePreset, type Version } from './store';
 
 export interface Sample {
   key: string;
@@ -18,7 +28,12 @@ export interface Sample {
 /** Equal for two forms unless one holds work that the other lacks. */
 function fingerprint(form: Form): string {
   const unfinished = form.questions.filter((question) => problemOf(question) && !isBlank(question));
-  return `${toMembers(form)}${JSON.stringify([unfinished, form.brokenJson])}`;
+  return `${toMembers(form)}${JSON.stringify([unfinished, form.apiName, form.brokenJson])}`;
+}
+
+function samplesOf({ drafts }: ServerState, slot: string): Sample[] {
+  const texts = readSamples(drafts, slot) ?? [exampleFor(slot, 'text') ?? ''];
+  return texts.map((text) => ({ key: newKey(), text }));
 }
 
 /** One preset in the editor: its form, what was last saved, its samples and its undo history. */
@@ -29,7 +44,12 @@ export class Editing {
   readonly history: History;
   /** The text box that the next change comes from, if it is typed. */
   typingIn: unknown;
+  /** The deleted presets, whose names are not suggested. */
+  deleted = $state.raw<Version[]>([]);
   #saved: Form;
+  /** As JSON, what this window last kept or was given. Keeping it again could undo another's typing. */
+  #keptDraft?: string;
+  #keptSamples?: string;
   /** The `modified_at` of `#saved`, and of the version that the unsaved changes started from. */
   #version: string | undefined;
   #base: string | undefined;
@@ -42,10 +62,9 @@ export class Editing {
   ) {
     const draft = readDraft(server.drafts, slot);
     const version = server.presets.find(({ name }) => name === slot)?.modified_at ?? undefined;
-    const texts = readSamples(server.drafts, slot) ?? [exampleFor(slot, 'text') ?? ''];
     this.slot = $state(slot);
     this.form = $state(draft?.form ?? structuredClone(saved));
-    this.samples = $state(texts.map((text) => ({ key: newKey(), text })));
+    this.samples = $state(samplesOf(server, slot));
     this.history = new History(JSON.stringify(this.form));
     this.#saved = $state.raw(saved);
     this.#version = $state(version);
@@ -69,11 +88,43 @@ export class Editing {
     return this.changed && this.#base !== this.#version;
   }
 
+  get #others(): PresetSummary[] {
+    return this.server.presets.filter(({ name, builtin }) => builtin || name !== this.slot);
+  }
+
+  /** What programs will call it. Until it is typed or saved, it follows the title. */
+  get apiName(): string {
+    if (this.form.apiName !== undefined) return this.form.apiName;
+    if (!isNew(this.slot) && !this.preset?.builtin) return this.slot;
+    const taken = [...this.server.presets, ...this.deleted].map(({ name }) => name);
+    return unused(slugFrom(this.form.title), taken, '-');
+  }
+
+  set apiName(name: string) {
+    this.form.apiName = this.isOwn && name === this.slot ? undefined : name;
+  }
+
+  get apiNameProblem(): string | undefined {
+    if (!/^[a-z0-9][a-z0-9_-]{0,63}$/.test(this.apiName)) {
+      return 'Use up to 64 of a to z, digits, - and _, starting with a letter or digit.';
+    }
+    const namesake = this.#others.find(({ name }) => name === this.apiName);
+    return namesake && `“${presetTitle(namesake)}” has this API name. Choose another.`;
+  }
+
+  /** A new preset's title is numbered instead. */
+  get isTitleTaken(): boolean {
+    const title = this.form.title.trim();
+    const isRetitled = this.isOwn && title !== this.#saved.title.trim();
+    return isRetitled && freeTitle(this.form, this.#others) !== title;
+  }
+
   get isComplete(): boolean {
     const { title, questions, brokenJson } = this.form;
     const begun = questions.filter((question) => !isBlank(question));
     const ready = begun.length > 0 && !begun.some(problemOf);
-    return ready && title.trim() !== '' && brokenJson === undefined;
+    const named = title.trim() !== '' && !this.isTitleTaken && !this.apiNameProblem;
+    return ready && named && brokenJson === undefined;
   }
 
   /** Call it after every change of the form or the samples. */
@@ -81,13 +132,39 @@ export class Editing {
     this.history.record(JSON.stringify(this.form), this.typingIn);
     this.typingIn = undefined;
     if (!this.changed) this.#base = this.#version;
+    const [samples, draft] = [this.#samplesToKeep(), this.#draftToKeep()];
+    const [samplesJson, draftJson] = [JSON.stringify([samples]), JSON.stringify([draft])];
+    if (samplesJson !== this.#keptSamples) keepSamples(this.server.drafts, this.slot, samples);
+    if (draftJson !== this.#keptDraft) keepDraft(this.server.drafts, this.slot, draft);
+    [this.#keptSamples, this.#keptDraft] = [samplesJson, draftJson];
+  }
+
+  #samplesToKeep(): string[] {
     const texts = this.samples.map(({ text }) => text).filter((text) => text.trim());
-    const untouched = texts.length === 1 && texts[0] === exampleFor(this.slot, 'text');
-    keepSamples(this.server.drafts, this.slot, untouched ? undefined : texts);
+    return texts.length === 1 && texts[0] === exampleFor(this.slot, 'text') ? [] : texts;
+  }
+
+  #draftToKeep(): Draft | undefined {
     // Without a draft to list, a new preset's samples could not be found again.
-    const worthKeeping = this.changed || (!this.preset && texts.length > 0);
-    const draft = { form: this.form, base: this.#base };
-    keepDraft(this.server.drafts, this.slot, worthKeeping ? draft : undefined);
+    const worthKeeping = this.changed || (isNew(this.slot) && this.#samplesToKeep().length > 0);
+    return worthKeeping ? { form: this.form, base: this.#base } : undefined;
+  }
+
+  /** Takes in the draft as another window left it, or its erasure. */
+  followDraft(): void {
+    const draft = readDraft(this.server.drafts, this.slot);
+    this.form = draft?.form ?? structuredClone(this.#saved);
+    this.#base = draft && this.changed ? draft.base : this.#version;
+    if (!draft) this.history.restart(JSON.stringify(this.form));
+    this.#keptDraft = JSON.stringify([this.#draftToKeep()]);
+  }
+
+  followSamples(): void {
+    // The same key keeps a sample's answers on screen.
+    this.samples = samplesOf(this.server, this.slot).map(({ key, text }, at) => {
+      return { key: this.samples[at]?.key ?? key, text };
+    });
+    this.#keptSamples = JSON.stringify([this.#samplesToKeep()]);
   }
 
   undo(): void {
@@ -146,26 +223,35 @@ export class Editing {
   async save(): Promise<void> {
     const { api, drafts } = this.server;
     const sent: Form = $state.snapshot(this.form);
-    const typedTitle = sent.title;
-    let name = this.slot;
-    if (this.isOwn) await savePreset(api, name, sent);
-    else ({ name, title: sent.title } = await addPreset(api, slugFrom(sent.title), sent));
+    const [typed, from, wasOwn] = [{ ...sent }, this.slot, this.isOwn];
+    // Another program may just have taken the name.
+    if (!wasOwn || this.apiName !== from) await this.server.fetchPresets();
+    if (this.apiNameProblem) throw invalid(this.apiNameProblem);
+    const name = this.apiName;
+    if (!wasOwn) sent.title = freeTitle(sent, this.#others);
+    await savePreset(api, name, sent);
+    if (wasOwn && name !== from) await deletePreset(api, from);
+    await this.server.fetchPresets();
 
-    const ids = Object.fromEntries(
-      wireQuestions(sent.questions).map((it) => [it.question.key, it.id]),
-    );
+    const ids = idsByKey(sent.questions);
     const settle = (form: Form): Form => {
-      for (const question of form.questions) question.id ??= ids[question.key];
-      if (form.title === typedTitle) form.title = sent.title;
+      for (const question of form.questions) {
+        const id = ids[question.key];
+        if (id !== undefined) [question.id, question.idFor] = [id, undefined];
+      }
+      if (form.title === typed.title) form.title = sent.title;
+      if (form.apiName === typed.apiName) form.apiName = undefined;
       return form;
     };
     this.history.rewrite((snapshot) => JSON.stringify(settle(JSON.parse(snapshot))));
     settle(this.form);
+    this.slot = name;
+    this.#version = this.preset?.modified_at ?? undefined;
     [this.#saved, this.#base] = [settle(sent), this.#version];
-    if (name !== this.slot) {
-      keepDraft(drafts, this.slot, undefined);
-      keepSamples(drafts, this.slot, undefined);
-      this.slot = name;
+    if (name !== from) {
+      keepDraft(drafts, from, undefined);
+      keepSamples(drafts, from, undefined);
+      [this.#keptDraft, this.#keptSamples] = [undefined, undefined];
     }
     // The editor may have been left while the request was out.
     this.remember();

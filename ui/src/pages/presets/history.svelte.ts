@@ -31,6 +31,10 @@ export class History {
     [this.#present, this.#box, this.#future] = [snapshot, box, []];
   }
 
+  restart(present: string): void {
+    [this.#past, this.#present, this.#box, this.#future] = [[], present, undefined, []];
+  }
+
   undo(): string {
     [this.#past, this.#future] = this.#step(this.#past, this.#future);
     return this.#present;

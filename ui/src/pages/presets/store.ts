@@ -1,7 +1,7 @@
 // The server's presets. Questions travel as text both ways, which keeps their order.
 import { type Api, unwrap } from '../../api/client';
 import type { paths } from '../../api/schema';
-import type { Reply } from '../../api/types';
+import type { PresetSummary, Reply } from '../../api/types';
 import { objectOf } from '../../questions/json';
 import { fromWire } from '../../questions/model';
 import { unused } from '../../questions/names';
@@ -30,9 +30,13 @@ export async function addPreset(
   content: Content,
 ): Promise<{ name: string; title: string }> {
   const [presets, name] = await Promise.all([api.presets(), freeName(api, wantedName)]);
-  const title = unused(content.title.trim(), presets.map(presetTitle), ' ');
+  const title = freeTitle(content, presets);
   await savePreset(api, name, { ...content, title });
   return { name, title };
+}
+
+export function freeTitle({ title }: Content, others: PresetSummary[]): string {
+  return unused(title.trim(), others.map(presetTitle), ' ');
 }
 
 /** A deleted preset keeps its name, so that restoring it replaces nothing. */

@@ -3,7 +3,7 @@ import { runUnlessReplaced } from '../../lib/latest';
 import type { ServerState } from '../../state/server.svelte';
 import { type Version, versions } from './store';
 
-interface Versions {
+export interface Versions {
   /** Undefined until they have been fetched. */
   all?: Version[];
   failure?: ApiError;

@@ -16,7 +16,6 @@
 
   async function run(): Promise<void> {
     await eraseSavedTexts(server.api);
-    server.drafts.forget();
     toast('All saved texts were erased');
   }
 </script>
@@ -47,7 +46,8 @@
       </p>
     {/if}
     <p class="muted">
-      Your own files and models stay, and so do saved presets with their examples.
+      Your own files and models stay, and so do saved presets with their examples. So do drafts
+      typed in another browser without the owner’s link, unless it has Gavel open now.
     </p>
   </Dialog>
 {/if}

@@ -94,3 +94,44 @@ async fn a_replaced_or_deleted_preset_can_be_restored() {
         assert_eq!(shown["questions"], json!({id: {"type": "noul"}}));
     }
 }
+
+#[tokio::test]
+async fn a_version_says_how_the_next_one_differs() {
+    let gavel = Gavel::start().await;
+    let team = |criteria| json!({"type": "choice", "criteria": criteria});
+    let late = json!({"type": "noul", "examples": [{"state": "Still waiting", "answer": true}]});
+    for preset in [
+        json!({"name": "mine", "questions": {"team": team(["a", "b"])}}),
+        json!({"name": "mine", "questions": {"team": team(["b", "a"]), "late": late}}),
+        json!({"name": "mine", "title": "Mine", "questions": {"late": late}}),
+    ] {
+        gavel.post("/api/presets/create", preset).await.ok();
+    }
+    let versions = &gavel.get("/api/presets/deleted").await.ok()["presets"];
+    assert_eq!(
+        versions[0]["changes"],
+        json!([{"field": "title"}, {"question": "team"}])
+    );
+    assert_eq!(
+        versions[1]["changes"],
+        json!([{"question": "late"}, {"question": "team", "field": "criteria"}])
+    );
+    assert_eq!([&versions[0]["examples"], &versions[1]["examples"]], [1, 0]);
+}
+
+#[tokio::test]
+async fn a_late_write_does_not_bring_back_an_erased_draft() {
+    let gavel = Gavel::start().await;
+    let keep = |only_if_kept: bool| {
+        let body = json!({"name": "playground", "draft": "private", "only_if_kept": only_if_kept});
+        send((gavel.as_owner(Method::POST, "/api/drafts")).body(body.to_string()))
+    };
+    keep(false).await.ok();
+    keep(true).await.ok();
+    send(gavel.as_owner(Method::DELETE, "/api/saved-texts"))
+        .await
+        .ok();
+    keep(true).await.refused(404, "NOT_FOUND");
+    let kept = send(gavel.as_owner(Method::GET, "/api/drafts")).await.ok();
+    assert_eq!(kept["drafts"], json!({}));
+}

@@ -24,22 +24,37 @@ impl Store {
 
     /// `None` discards the draft.
     pub fn put_draft(&self, name: &str, draft: Option<&Json>) -> Result<()> {
-        let is_plain = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-');
-        if !(1..=MAX_NAME_BYTES).contains(&name.len()) || !name.bytes().all(is_plain) {
-            return Err(StoreError::Invalid(format!(
-                "a draft's name is 1 to {MAX_NAME_BYTES} lower-case letters, digits, `_` and `-`"
-            )));
-        }
-        let path = self.drafts_dir().join(format!("{name}.json"));
+        let path = self.draft_path(name)?;
         match draft {
             Some(draft) => disk::write_json(&path, draft),
             None => disk::remove(&path),
         }
     }
 
+    /// False if there is none to replace, so a late write cannot bring back what was erased.
+    pub fn replace_draft(&self, name: &str, draft: Option<&Json>) -> Result<bool> {
+        let _writing = disk::lock(&self.0.writing);
+        let is_kept = self.draft_path(name)?.is_file();
+        if is_kept {
+            self.put_draft(name, draft)?;
+        }
+        Ok(is_kept)
+    }
+
     /// Damaged ones and half-written ones too.
     pub fn erase_drafts(&self) -> Result<()> {
+        let _writing = disk::lock(&self.0.writing);
         disk::remove_dir(&self.drafts_dir())
+    }
+
+    fn draft_path(&self, name: &str) -> Result<PathBuf> {
+        let is_plain = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-');
+        if !(1..=MAX_NAME_BYTES).contains(&name.len()) || !name.bytes().all(is_plain) {
+            return Err(StoreError::Invalid(format!(
+                "a draft's name is 1 to {MAX_NAME_BYTES} lower-case letters, digits, `_` and `-`"
+            )));
+        }
+        Ok(self.drafts_dir().join(format!("{name}.json")))
     }
 
     fn drafts_dir(&self) -> PathBuf {

@@ -1,14 +1,16 @@
 //! Named sets of questions, and the app's unsaved work on them.
 
+use std::collections::{BTreeSet, HashMap};
+
 use axum::{Extension, Json as Reply};
 use gavel_api::{
-    CreatePresetRequest, DeletedPreset, DeletedPresets, DraftRequest, Drafts, Preset,
-    PresetRequest, PresetSummary, PresetTest, Presets, RestorePresetRequest, Time,
+    Code, CreatePresetRequest, DeletedPreset, DeletedPresets, DraftRequest, Drafts, Preset,
+    PresetChange, PresetRequest, PresetSummary, PresetTest, Presets, RestorePresetRequest, Time,
 };
-use gavel_decision::{Json, without_examples};
+use gavel_decision::{Json, example_counts, without_examples};
 use gavel_store::PresetContent;
 
-use crate::error::ApiError;
+use crate::error::{ApiError, CodeExt};
 use crate::guard::Caller::{self, Client, Guest, Owner};
 use crate::request::{Body, Fields, FromFields};
 use crate::routing::{App, Replied, Route};
@@ -81,6 +83,8 @@ impl FromFields for DraftRequest {
     fn from_fields(fields: &mut Fields) -> Option<Self> {
         Some(DraftRequest {
             draft: fields.take("draft", |value, _| Ok(value)),
+            only_if_kept: fields.flag("only_if_kept"),
+            window: fields.string("window"),
             name: fields.required("name", Fields::string)?,
         })
     }
@@ -146,17 +150,61 @@ async fn delete(app: App, Body(request): Body<PresetRequest>) -> Result<(), ApiE
 }
 
 async fn deleted(app: App) -> Replied<DeletedPresets> {
-    let versions = app.service.presets.deleted().await?.into_iter();
-    let presets = versions.map(|version| DeletedPreset {
-        questions: ids(&version.preset.questions),
-        name: version.preset.name,
-        title: version.preset.title,
-        description: version.preset.description,
-        deleted_at: version.deleted_at.to_string(),
+    let presets = &app.service.presets;
+    let (current, versions) = (presets.list().await?, presets.deleted().await?);
+    let mut next = HashMap::<_, _>::from_iter(current.iter().map(|it| (&it.name, it)));
+    let presets = versions.iter().map(|version| {
+        let preset = &version.preset;
+        let next = next.insert(&preset.name, preset);
+        DeletedPreset {
+            questions: ids(&preset.questions),
+            name: preset.name.clone(),
+            title: preset.title.clone(),
+            description: preset.description.clone(),
+            deleted_at: version.deleted_at.to_string(),
+            examples: example_counts(&preset.questions).map(|it| it.1).sum(),
+            changes: next.map_or_else(Vec::new, |next| changes(preset, next)),
+        }
     });
     Ok(Reply(DeletedPresets {
         presets: presets.collect(),
     }))
+}
+
+fn changes(old: &gavel_store::Preset, new: &gavel_store::Preset) -> Vec<PresetChange> {
+    let change = |question: Option<&str>, field: Option<&str>| PresetChange {
+        question: question.map(String::from),
+        field: field.map(String::from),
+    };
+    let shared = |a: &Json, b: &Json| {
+        ids(a)
+            .into_iter()
+            .filter(|id| b.get(id).is_some())
+            .collect::<Vec<_>>()
+    };
+    let (before, after) = (&old.questions, &new.questions);
+    let own = [
+        ("title", old.title != new.title),
+        ("description", old.description != new.description),
+        ("clean", old.clean != new.clean),
+        ("questions", shared(before, after) != shared(after, before)),
+    ];
+    let own = own.into_iter().filter(|(_, differs)| *differs);
+    let mut changes = Vec::from_iter(own.map(|(field, _)| change(None, Some(field))));
+    let keys = |a: &Json, b: &Json| BTreeSet::from_iter([ids(a), ids(b)].concat());
+    // As text, in which the order of options counts.
+    let text =
+        |question: &Json, field: &str| question.get(field).map(|it| it.to_text().into_owned());
+    for id in keys(before, after) {
+        let (Some(old), Some(new)) = (before.get(&id), after.get(&id)) else {
+            changes.push(change(Some(&id), None));
+            continue;
+        };
+        let fields = keys(old, new).into_iter();
+        let differing = fields.filter(|field| text(old, field) != text(new, field));
+        changes.extend(differing.map(|field| change(Some(&id), Some(&field))));
+    }
+    changes
 }
 
 async fn restore(app: App, Body(request): Body<RestorePresetRequest>) -> Result<(), ApiError> {
@@ -170,6 +218,8 @@ async fn drafts(app: App) -> Replied<Drafts> {
 }
 
 async fn save_draft(app: App, Body(request): Body<DraftRequest>) -> Result<(), ApiError> {
-    let presets = &app.service.presets;
-    Ok(presets.save_draft(request.name, request.draft).await?)
+    match app.service.presets.save_draft(request).await? {
+        true => Ok(()),
+        false => Err(Code::NotFound.error("the draft has been discarded or erased")),
+    }
 }
