@@ -77,7 +77,8 @@ def answer_dialog(title, path=None):
 
     run("xdotool", "windowactivate", "--sync", until(dialogs)[0])
     if path:
-        run("xdotool", "key", "ctrl+l", "ctrl+a", "type", path)
+        # While it shows recent files, GTK's folder dialog accepts no typed path.
+        run("xdotool", "key", "alt+Home", "sleep", "1", "key", "ctrl+l", "ctrl+a", "type", path)
     # A typed newline is another key, which the dialog ignores.
     key = "Return" if path else "Escape"
     until(lambda: run("xdotool", "key", key) or time.sleep(0.5) or not dialogs())

@@ -5,8 +5,10 @@ import { javaScriptText, prettyJson, pythonValue, shellInput, shellWord } from '
 export interface Target {
   address: string;
   key?: string;
-  /** Whether the `gavel` command finds this server by itself. */
-  own: boolean;
+  /** The data folder, through which the `gavel` command finds this server. Only the owner knows it. */
+  home?: string;
+  /** The full path of that command, which is seldom on the PATH. */
+  command?: string;
 }
 
 export type Snippet = (target: Target, request: DecideRequest) => string;
@@ -25,7 +27,9 @@ function body({ model, ask, stateJson, readAll, clean }: DecideRequest): string 
     readAll ? '"read_all":true,' : '',
     clean === undefined ? '' : `"clean":${clean},`,
   ].join('');
-  return `{"model":${quote(model)},${asked},${options}"state":${stateJson}}`;
+  // With no model yet, the default one will answer once there is one.
+  const named = model ? `"model":${quote(model)},` : '';
+  return `{${named}${asked},${options}"state":${stateJson}}`;
 }
 
 /** The code reads pictures from their files, since it could not hold them. */
@@ -45,8 +49,8 @@ function headersLiteral(target: Target): string {
     .join(', ')}}`;
 }
 
-function commandVariables({ address, key, own }: Target): Record<string, string> | undefined {
-  return own ? undefined : { GAVEL_HOST: address, ...(key && { GAVEL_API_KEY: key }) };
+function commandVariables({ address, key, home }: Target): Record<string, string> {
+  return home ? { GAVEL_HOME: home } : { GAVEL_HOST: address, ...(key && { GAVEL_API_KEY: key }) };
 }
 
 export const curl: Snippet = (target, request) => {
@@ -108,7 +112,7 @@ console.log(JSON.stringify(await reply.json(), null, 2));`;
 
 export const cli: Snippet = (target, request) => {
   const { model, ask, stateJson, readAll, clean } = request;
-  const variables = Object.entries(commandVariables(target) ?? {});
+  const variables = Object.entries(commandVariables(target));
   const state: unknown = JSON.parse(stateJson);
   const isPlain =
     typeof state === 'string' && state.length <= LONGEST_ARGUMENT && !UNPRINTABLE.test(state);
@@ -116,7 +120,7 @@ export const cli: Snippet = (target, request) => {
   const isLong = questions.length > LONGEST_ARGUMENT;
   const command = continued([
     ...variables.map(([name, value]) => `${name}=${shellWord(value)}`),
-    `gavel run ${shellWord(model)} --format json`,
+    `${shellWord(target.command ?? 'gavel')} run ${shellWord(model)} --format json`,
     'preset' in ask
       ? `--preset=${shellWord(ask.preset)}`
       : `--questions ${isLong ? '@/dev/fd/3' : shellWord(questions)}`,
@@ -144,6 +148,6 @@ with TypeSafeClient(
 /** VS Code lists them under `servers`, and most other clients under `mcpServers`. */
 export function mcpConfig(target: Target, list: 'servers' | 'mcpServers'): string {
   const type = list === 'servers' ? 'stdio' : undefined;
-  const gavel = { type, command: 'gavel', args: ['mcp'], env: commandVariables(target) };
+  const gavel = { type, command: target.command ?? 'gavel', args: ['mcp'], env: commandVariables(target) };
   return JSON.stringify({ [list]: { gavel } }, null, 2);
 }

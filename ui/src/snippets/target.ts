@@ -4,6 +4,6 @@ import type { Target } from '.';
 /** How another program reaches the server that this page talks to. */
 export function targetOf({ api, settings }: ServerState): Target {
   return settings
-    ? { address: api.address, key: settings.api_key ?? undefined, own: true }
-    : { address: api.address, key: api.key, own: false };
+    ? { address: api.address, key: settings.api_key ?? undefined, home: settings.home, command: settings.command ?? undefined }
+    : { address: api.address, key: api.key };
 }

@@ -90,6 +90,12 @@ pub enum ServerEvent {
     Models,
     Loaded,
     Presets,
+    Drafts {
+        /// As the request that changed one gave it.
+        window: Option<String>,
+    },
+    /// All saved texts were erased, and a window must drop its copies.
+    Erased,
     Sheets,
     Settings,
     Activity,

@@ -41,6 +41,24 @@ pub struct LocalModel {
     #[serde(default)]
     #[schema(required)]
     pub reads_examples: bool,
+    #[serde(default)]
+    #[schema(value_type = Option<QuestionForm>)]
+    pub question_form: Option<crate::Open<QuestionForm>>,
+}
+
+/// How a question is put to a model, and so which of its words count. No model reads a `multi`'s
+/// instructions, or the description of a choice's `otherwise`.
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum QuestionForm {
+    /// As it was written.
+    Whole,
+    /// A noul's two descriptions stand in for its instructions, and one alone is left out.
+    Claims,
+    /// Like `claims`, but a choice or a score has no instructions, and a description stands in for its label.
+    Topics,
+    /// Only the options of a choice or a multi are read. Other questions go by their examples.
+    Options,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

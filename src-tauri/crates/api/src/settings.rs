@@ -131,4 +131,8 @@ pub struct DraftRequest {
     /// Any JSON. Absent or null discards the draft.
     #[schema(value_type = Option<Value>)]
     pub draft: Option<Json>,
+    /// `true` gets a 404 if the draft has been discarded or erased meanwhile.
+    pub only_if_kept: Option<bool>,
+    /// Comes back in the `drafts` event, so that a window can skip its own changes.
+    pub window: Option<String>,
 }

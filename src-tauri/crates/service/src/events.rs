@@ -15,6 +15,12 @@ pub enum Event {
     /// Which models are in memory, or until when.
     Loaded,
     Presets,
+    /// A draft was kept or discarded, by the window that calls itself this.
+    Drafts {
+        window: Option<String>,
+    },
+    /// All saved texts were erased.
+    Erased,
     /// Any sheet, its answers or its labels.
     Sheets,
     Settings,

@@ -24,7 +24,10 @@ impl Sheets {
                 let _ = jobs.cancel(&job.id).await;
             }
             // A failure does not spare the rest.
-            let mut outcome = sheets.store().with(|store| store.erase_drafts()).await;
+            let mut outcome = (sheets
+                .store()
+                .change(Event::Erased, |store| store.erase_drafts()))
+            .await;
             // The taught models go on working, but cannot refit.
             let examples = sheets
                 .store()

@@ -4,7 +4,7 @@
   import type { Settings } from '../../api/types';
   import Section from '../../components/Section.svelte';
   import Switch from '../../components/Switch.svelte';
-  import { presetTitle } from '../../questions/presets';
+  import { presetOptions } from '../../questions/presets';
   import { useServer } from '../../state/server.svelte';
   import { attempt } from '../../state/toasts.svelte';
   import { Fetched } from '../../state/fetched.svelte';
@@ -18,9 +18,7 @@
 
   const server = useServer();
   const atLogin = new Fetched(async () => inWindow && startsAtLogin());
-  const presets = $derived(
-    server.presets.map((preset) => ({ value: preset.name, label: presetTitle(preset) })),
-  );
+  const presets = $derived(presetOptions(server.presets));
 
   async function changeLogin(enabled: boolean): Promise<void> {
     await attempt('“Start at login” was not changed', () => setStartAtLogin(enabled));

@@ -14,7 +14,7 @@
   import NeedsModel from '../../pictures/NeedsModel.svelte';
   import { EXAMPLE_QUESTIONS } from '../../pictures/questions';
   import BuiltInNote from '../../questions/BuiltInNote.svelte';
-  import { CLEAN_LABEL, countExamples, presetTitle } from '../../questions/presets';
+  import { CLEAN_LABEL, countExamples, presetOptions } from '../../questions/presets';
   import { followPreset } from '../../state/preset.svelte';
   import { useServer } from '../../state/server.svelte';
   import { attempt } from '../../state/toasts.svelte';
@@ -49,7 +49,7 @@
   const preset = $derived(server.presets.find(({ name }) => name === presetName));
   const example = $derived(pictures && !run ? EXAMPLE_QUESTIONS : undefined);
   const presets = $derived([
-    ...server.presets.map((each) => ({ value: each.name, label: presetTitle(each) })),
+    ...presetOptions(server.presets),
     ...(example ? [{ value: AS_BEFORE, label: example.subject.instructions }] : []),
     ...(run && !preset ? [{ value: AS_BEFORE, label: 'The same as before' }] : []),
   ]);

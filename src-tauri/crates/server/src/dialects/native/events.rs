@@ -29,6 +29,9 @@ pub(super) fn routes() -> Vec<Route> {
 fn replaces(event: &ServerEvent, earlier: &ServerEvent) -> bool {
     match (event, earlier) {
         (ServerEvent::Job { job }, ServerEvent::Job { job: earlier }) => job.id == earlier.id,
+        (ServerEvent::Drafts { window }, ServerEvent::Drafts { window: earlier }) => {
+            window == earlier
+        }
         _ => discriminant(event) == discriminant(earlier),
     }
 }
@@ -65,6 +68,8 @@ async fn next(changes: &mut Receiver<gavel_service::Event>) -> Option<ServerEven
         Ok(Event::Models) => ServerEvent::Models,
         Ok(Event::Loaded) => ServerEvent::Loaded,
         Ok(Event::Presets) => ServerEvent::Presets,
+        Ok(Event::Drafts { window }) => ServerEvent::Drafts { window },
+        Ok(Event::Erased) => ServerEvent::Erased,
         Ok(Event::Sheets) => ServerEvent::Sheets,
         Ok(Event::Settings) => ServerEvent::Settings,
         Ok(Event::Activity) => ServerEvent::Activity,

@@ -59,6 +59,20 @@ pub(super) fn parameters(manifest: &Manifest) -> u64 {
     facts.map(|facts| facts.parameters).sum()
 }
 
+fn question_form(manifest: &Manifest) -> gavel_api::QuestionForm {
+    use gavel_api::QuestionForm::{Claims, Options, Topics, Whole};
+    let is_nli = |it: &Manifest| it.facts.as_ref().is_some_and(|facts| facts.layout == "nli");
+    match (
+        manifest.checkpoints().any(is_nli),
+        manifest.reads_examples(),
+    ) {
+        (true, false) if manifest.wording.as_deref() == Some("about") => Topics,
+        (true, _) => Claims,
+        (false, true) => Options,
+        (false, false) => Whole,
+    }
+}
+
 fn abbreviate(count: u64) -> String {
     match count as f64 {
         count @ 999.5e6.. => format!("{:.1}B", count / 1e9),
@@ -86,6 +100,7 @@ async fn tags(App { service, .. }: App) -> Reply<LocalModels> {
             .map(|checkpoint| service.store.prepared_bytes(checkpoint))
             .sum(),
         reads_examples: model.manifest.reads_examples(),
+        question_form: Some(gavel_api::Open::Known(question_form(&model.manifest))),
         digest: model.digest,
     });
     Reply(LocalModels {
