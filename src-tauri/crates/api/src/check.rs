@@ -15,6 +15,10 @@ pub struct SheetCheck {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct ModelCheck {
     pub model: String,
+    /// The name now stands for another model than the one that answered, or its files were repaired.
+    #[serde(default)]
+    #[schema(required)]
+    pub model_changed: bool,
     /// By id.
     pub questions: IndexMap<String, CheckReport>,
 }
@@ -54,6 +58,14 @@ pub struct CheckReport {
     pub biased: bool,
     /// This model was taught on some of these rows, so the figures flatter it.
     pub taught: bool,
+    /// This model was taught this question, and its texts are not here to tell on which rows.
+    #[serde(default)]
+    #[schema(required)]
+    pub maybe_taught: bool,
+    /// This is a taught model, and what it learned does not apply to the question as it is worded.
+    #[serde(default)]
+    #[schema(required)]
+    pub teaching_unused: bool,
     /// How many of these rows are among the examples that the model read. They prove nothing.
     #[serde(default)]
     #[schema(required)]

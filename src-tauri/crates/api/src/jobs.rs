@@ -45,6 +45,9 @@ pub struct Job {
     pub completed: u64,
     /// 0 until it is known.
     pub total: u64,
+    /// For a sheet whose rows were all tried: how many remain without an answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed: Option<usize>,
     pub started_at: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<ErrorBody>,

@@ -36,7 +36,7 @@ pub struct LabelRequest {
     pub question: String,
     /// Absent or null takes the label away. For a multi, `[]` says that no option applies.
     pub option: Option<SheetLabel>,
-    /// The row was picked at random, as `/review` said.
+    /// The row was picked at random, as `/review` said. If absent, a label that is changed keeps its own.
     pub random: Option<bool>,
 }
 

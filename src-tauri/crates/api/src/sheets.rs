@@ -42,6 +42,10 @@ pub struct Sheet {
     pub run: Option<SheetRun>,
     /// How many rows have a label, by question id.
     pub labelled: IndexMap<String, usize>,
+    /// The same for labels whose question or option the run no longer has. An export has them.
+    #[serde(default)]
+    #[schema(required)]
+    pub set_aside: IndexMap<String, usize>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
@@ -117,6 +121,15 @@ pub struct SheetRun {
     pub job: Option<String>,
     /// Its preset was reworded since, or has other examples for a model that reads them.
     pub outdated: bool,
+    /// `model` now names another model than the one that answered, or its files were repaired.
+    /// The next run starts from the first row.
+    #[serde(default)]
+    #[schema(required)]
+    pub model_changed: bool,
+    /// No model has that name any more.
+    #[serde(default)]
+    #[schema(required)]
+    pub model_deleted: bool,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

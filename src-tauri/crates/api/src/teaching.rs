@@ -12,6 +12,9 @@ pub struct TeachRequest {
     /// What to call the taught model.
     #[schema(value_type = String)]
     pub name: ModelName,
+    /// Learn from this sheet's labels alone. Otherwise they add to what the model was taught before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_over: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

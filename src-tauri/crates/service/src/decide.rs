@@ -63,13 +63,34 @@ pub struct Decider {
 impl Decider {
     pub async fn decide(&self, request: DecideRequest) -> Result<Decision, ServiceError> {
         let asked = (self.resolve(request.model.as_ref(), &request.controls)).await?;
+        self.decide_with(&asked, request).await
+    }
+
+    /// The model as it is once any refit that it needs has ended, and [pinned](Registry::pin).
+    pub async fn refitted(&self, pinned: Resolved) -> Result<Resolved, ServiceError> {
+        Ok(self.registry.pin(self.fitter.refitted(pinned).await?))
+    }
+
+    /// For when a pinned model is done with: it goes from memory if its name has moved on.
+    pub async fn unload_removed(&self) {
+        self.answerer.pool.unload_removed().await;
+    }
+
+    /// Has exactly this model answer, whichever one the request names.
+    pub async fn decide_with(
+        &self,
+        asked: &Resolved,
+        request: DecideRequest,
+    ) -> Result<Decision, ServiceError> {
         let request = self.cleaned(request).await?;
         let controls = &request.controls;
-        let questions = self.questions(request.ask, &asked, controls).await?;
-        let (target, routing) = self.registry.route(&asked, &request.state)?;
+        let questions = self.questions(request.ask, asked, controls).await?;
+        let (target, routing) = self.registry.route(asked, &request.state)?;
         self.registry.admit_images(&target, &request.images).await?;
-        let (state, notice) = (Arc::new(request.state), self.notice(&asked, &questions));
-        let decision = match self.lease(&asked, &target, controls).await? {
+        let (state, notice) = (Arc::new(request.state), self.notice(asked, &questions));
+        let untaught = self.registry.untaught_notice(asked, &questions);
+        let notice = (untaught.into_iter().chain(notice)).reduce(|one, other| one + " " + &other);
+        let decision = match self.lease(asked, &target, controls).await? {
             Some(model) => Decision {
                 load_duration: model.load_wait(),
                 ..model.answer(&state, &request.images, questions).await?

@@ -1,10 +1,12 @@
 //! From the name in a request to the local model that answers it.
 
+use std::collections::HashMap;
+use std::fmt;
 use std::sync::Arc;
 
 use gavel_api::Routing;
 use gavel_decision::{Json, ModelName, Precision, detect_language};
-use gavel_store::{CatalogEntry, LocalModel, Router, TaughtQuestion, catalog};
+use gavel_store::{BlobHold, CatalogEntry, LocalModel, Router, TaughtQuestion, catalog};
 
 use crate::error::ServiceError;
 use crate::settings::LiveSettings;
@@ -17,6 +19,20 @@ pub struct Resolved {
     pub name: ModelName,
     pub model: LocalModel,
     pub precision: Option<Precision>,
+    /// See [`Registry::pin`].
+    pub(crate) pin: Option<Arc<Pin>>,
+}
+
+pub(crate) struct Pin {
+    /// A router's, by route.
+    targets: HashMap<String, Resolved>,
+    _files: BlobHold,
+}
+
+impl fmt::Debug for Pin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.targets.fmt(f)
+    }
 }
 
 impl From<LocalModel> for Resolved {
@@ -25,6 +41,7 @@ impl From<LocalModel> for Resolved {
             name: model.name.clone(),
             precision: model.manifest.precision,
             model,
+            pin: None,
         }
     }
 }
@@ -35,6 +52,7 @@ impl Resolved {
         self.model.checkpoints().map(|model| Resolved {
             name: self.name.clone(),
             precision: self.precision,
+            pin: self.pin.clone(),
             model,
         })
     }
@@ -100,10 +118,26 @@ impl Registry {
                     name: name.clone(),
                     model,
                     precision,
+                    pin: None,
                 }));
             }
         }
         Ok(None)
+    }
+
+    /// Keeps the model as it is now, with its router's targets and all their files, whatever
+    /// becomes of their names.
+    pub fn pin(&self, mut model: Resolved) -> Resolved {
+        let mut targets = HashMap::new();
+        if let Some(router) = &model.model.manifest.router {
+            for route in router.routes.keys().chain([&router.default]) {
+                let target = self.target(&model, router, route);
+                targets.extend(target.map(|target| (route.clone(), self.pin(target))));
+            }
+        }
+        let _files = self.store.hold(&model.model.manifest);
+        model.pin = Some(Arc::new(Pin { targets, _files }));
+        model
     }
 
     /// The model itself, or the target that its router picks for this state.
@@ -161,9 +195,10 @@ impl Registry {
         route: &str,
     ) -> Result<Resolved, ServiceError> {
         let name = router.routes.get(route).map_or(route, String::as_str);
-        let found = match name.parse() {
-            Ok(name) => self.find(&name)?,
-            Err(_) => None,
+        let found = match (&asked.pin, name.parse()) {
+            (Some(pin), _) => pin.targets.get(route).cloned(),
+            (None, Ok(name)) => self.find(&name)?,
+            (None, Err(_)) => None,
         };
         let mut target = found
             .filter(|target| target.model.manifest.router.is_none())

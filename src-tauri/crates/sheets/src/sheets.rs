@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use gavel_api::Sheet;
 use gavel_service::tasks::{blocking, lock, uninterrupted};
-use gavel_service::{Event, Service, ServiceError, Storage};
+use gavel_service::{Event, Registry, Service, ServiceError, Storage};
 use gavel_store::{SheetFolder, StoreError};
 
 use crate::stored::open::OpenSheet;
@@ -23,6 +23,7 @@ pub(crate) struct Shared {
 
 pub(crate) struct Slot {
     folder: SheetFolder,
+    registry: Registry,
     /// Held by whoever starts or stops its job.
     pub changing: tokio::sync::Mutex<()>,
     /// Held while its files are read or written, so never on an async thread.
@@ -125,6 +126,7 @@ impl Sheets {
         let slot = slots.entry(folder.id().into()).or_insert_with(|| {
             Arc::new(Slot {
                 folder,
+                registry: self.0.service.registry.clone(),
                 changing: Default::default(),
                 open: Mutex::default(),
             })
@@ -140,7 +142,9 @@ impl Slot {
     ) -> Result<T, ServiceError> {
         match &mut *lock(&self.open) {
             Some(sheet) => work(sheet),
-            closed => work(closed.insert(OpenSheet::load(self.folder.clone())?)),
+            closed => {
+                work(closed.insert(OpenSheet::load(self.folder.clone(), self.registry.clone())?))
+            }
         }
     }
 }

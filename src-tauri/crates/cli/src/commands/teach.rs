@@ -1,4 +1,4 @@
-use gavel_api::{Job, TeachingQuestion};
+use gavel_api::{Job, TeachRequest, TeachingQuestion};
 use gavel_client::Client;
 use gavel_decision::ModelName;
 
@@ -17,6 +17,9 @@ pub struct Args {
     from: ModelName,
     #[command(flatten)]
     labels: Labels,
+    /// Forget what was taught before, in place of adding to it
+    #[arg(long)]
+    start_over: bool,
     /// How to print the report
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -47,7 +50,11 @@ pub async fn run(args: Args) -> Result<()> {
             }
         }
         finish(client, sheet).await?;
-        let job = client.teach(&sheet.id, name.clone()).await?;
+        let request = TeachRequest {
+            name: name.clone(),
+            start_over: Some(args.start_over),
+        };
+        let job = client.teach(&sheet.id, &request).await?;
         follow(client, fitting.insert(job.id)).await?;
         Ok(client.teaching(&sheet.id).and_whole().await?)
     });

@@ -26,7 +26,11 @@ pub async fn export(name: ModelName, file: &Path) -> Result<()> {
         ErrorKind::AlreadyExists => Error::Input(format!("{file} exists; name another file")),
         _ => Error::Failed(format!("cannot write {file}: {error}")),
     })?;
-    output::note(format!("Exported {name} to {file}, without its texts"));
+    let texts = match exported.get("texts") {
+        Some(_) => "with its labelled texts",
+        None => "without its texts",
+    };
+    output::note(format!("Exported {name} to {file}, {texts}"));
     Ok(())
 }
 

@@ -130,6 +130,12 @@ pub async fn finish(client: &Client, started: &Sheet) -> Result<SheetRun> {
     if let Some(notice) = &run.notice {
         output::note(format!("note: {notice}"));
     }
+    if run.model_changed {
+        output::note(format!(
+            "note: {} has changed since this began; every answer is from the model as it was",
+            run.model
+        ));
+    }
     if run.cut > 0 {
         output::note(format!(
             "note: {} of {} rows are longer than {} reads, so part of each was left out",

@@ -112,6 +112,12 @@ fn a_taught_model_is_saved_and_a_check_on_its_own_rows_says_so() {
         !others.contains("taught on") && others.contains("too few rows"),
         "{others}"
     );
+
+    write_rows(&machine, (60..100).map(row));
+    let added = machine.line(TEACH).ok();
+    assert!(added.contains("On 100 labelled rows"), "{added}");
+    let alone = machine.line(&format!("{TEACH} --start-over")).ok();
+    assert!(alone.contains("On 40 labelled rows"), "{alone}");
 }
 
 #[test]

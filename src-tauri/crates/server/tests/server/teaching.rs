@@ -21,7 +21,7 @@ pub fn question() -> Value {
 }
 
 /// Text `row` belongs to team `row % 2`. The first 40 are taught.
-fn text(row: usize) -> String {
+pub fn text(row: usize) -> String {
     let word = |place: usize| WORDS[row % 2][((row / 2 * 37) >> (2 * place)) % 4];
     format!("It is about the {}", [0, 1, 2, 3, 1, 0].map(word).join(" "))
 }
@@ -31,6 +31,7 @@ pub async fn teach_rows(gavel: &Gavel, from: &str, rows: Vec<(String, usize)>) -
         state: text.into(),
         options: vec![option],
         is_random: true,
+        sheet: None,
         features: None,
     });
     let lessons = vec![Lesson {
@@ -41,7 +42,7 @@ pub async fn teach_rows(gavel: &Gavel, from: &str, rows: Vec<(String, usize)>) -
     let (name, from) = ("mine".parse().unwrap(), from.parse().unwrap());
     let (service, never) = (gavel.server.service(), CancellationToken::new());
     let teaching = Teaching(service);
-    let report = teaching.teach(name, Some(&from), lessons, |_, _| (), &never);
+    let report = teaching.teach(name, Some(&from), lessons, false, |_, _| (), &never);
     report.await.unwrap()
 }
 

@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use gavel_decision::learn::{Features, Labelled, Learned, MAX_LABELS, learn};
-use gavel_decision::{Criteria, Json, MAX_EXAMPLES, Question, Questions, parse_stored_questions};
+use gavel_decision::{
+    Json, MAX_EXAMPLES, Question, QuestionType, Questions, parse_stored_questions,
+};
 use gavel_engine::LAYOUT_VERSION;
-use gavel_store::{Basis, KeptExample, StoreError, TaughtQuestion};
+use gavel_store::{Basis, KeptExample, Manifest, StoreError, TaughtQuestion};
 use indexmap::IndexMap;
 use tokio_util::sync::CancellationToken;
 
 use super::Fitter;
+use super::earlier::Earlier;
 use super::held_out::{MOST_HELD_OUT, spread};
 use crate::answering::{Controls, option_places, stamp};
 use crate::error::{ServiceError, TeachError};
@@ -33,6 +36,8 @@ pub struct Example {
     pub options: Vec<usize>,
     /// Whether the row was picked without a look at the model's answer.
     pub is_random: bool,
+    /// The id of the sheet that it is a row of.
+    pub sheet: Option<String>,
     /// From [`Answered::features`](crate::Answered). Missing or outdated ones are computed.
     pub features: Option<Features>,
 }
@@ -47,6 +52,7 @@ pub struct Fitted {
     /// was found, and has no head.
     pub as_examples: bool,
     pub left_out: LeftOut,
+    pub earlier: Earlier,
 }
 
 /// The labels that a lesson did not use.
@@ -64,10 +70,12 @@ struct Prepared {
     question: Question,
     reader: Resolved,
     left_out: LeftOut,
+    earlier: Earlier,
 }
 
 impl Fitter {
-    /// Returns `base`'s heads, with those of the lessons' questions replaced or dropped.
+    /// Returns `base`'s heads, with those of the lessons' questions replaced or dropped. The labels
+    /// of `earlier` count too, unless a lesson has a newer one for the same text.
     ///
     /// `progress` gets the rows read so far, and all that must be: those whose features are missing
     /// or outdated.
@@ -75,22 +83,15 @@ impl Fitter {
         &self,
         base: &Resolved,
         lessons: Vec<Lesson>,
+        earlier: &[TaughtQuestion],
         progress: impl Fn(usize, usize) + Send + Sync,
         cancel: &CancellationToken,
     ) -> Result<(Vec<TaughtQuestion>, Vec<Fitted>), ServiceError> {
         let as_examples = base.model.manifest.reads_examples();
-        let lessons = lessons.into_iter().filter(|it| !it.examples.is_empty());
-        let lessons = lessons.flat_map(|it| {
-            if as_examples {
-                vec![it]
-            } else {
-                it.for_heads()
-            }
-        });
-        let (registry, model, lessons) =
-            (self.registry.clone(), base.clone(), Vec::from_iter(lessons));
+        let lessons = self.add_up(&base.model.manifest, lessons, earlier).await?;
+        let (registry, model) = (self.registry.clone(), base.clone());
         let prepared: Vec<Prepared> = blocking(move || {
-            let prepare = |lesson| Prepared::new(&registry, &model, lesson);
+            let prepare = |(lesson, earlier)| Prepared::new(&registry, &model, lesson, earlier);
             lessons.into_iter().map(prepare).collect::<Result<_, _>>()
         })
         .await?;
@@ -128,20 +129,25 @@ impl Fitter {
                 blocking(move || Ok::<_, ServiceError>((prepared.fit(), prepared))).await
             };
             let studied = cancel.run_until_cancelled(studying).await;
-            let (learned, prepared) = studied.ok_or(StoreError::Cancelled)??;
+            let (learned, mut prepared) = studied.ok_or(StoreError::Cancelled)??;
             let is_same = |old: Question| option_places(&old, &prepared.question).is_some();
-            taught.retain(|old| !old.parse().is_some_and(is_same));
             let (id, labels) = (prepared.lesson.id.clone(), prepared.lesson.examples.len());
-            taught.extend(
-                self.keep(prepared.lesson, &prepared.reader, &learned)
-                    .await?,
-            );
+            let old = taught.extract_if(.., |old| old.parse().is_some_and(is_same));
+            let old = old
+                .last()
+                .filter(|old| earlier.contains(old) && !self.is_stale(base, old));
+            let new = self
+                .keep(prepared.lesson, &prepared.reader, &learned)
+                .await?;
+            prepared.earlier.stays = new.is_none() && old.is_some();
+            taught.extend(new.or(old));
             reports.push(Fitted {
                 id,
                 labels,
                 learned,
                 as_examples,
                 left_out: prepared.left_out,
+                earlier: prepared.earlier,
             });
         }
         Ok((taught, reports))
@@ -212,29 +218,40 @@ impl Fitter {
 }
 
 impl Lesson {
+    pub(super) fn again(taught: &TaughtQuestion, texts: Vec<KeptExample>) -> Self {
+        let examples = texts.into_iter().map(|text| Example {
+            state: text.state,
+            options: text.options,
+            is_random: text.is_random,
+            sheet: text.sheet,
+            features: None,
+        });
+        Lesson {
+            id: taught.id.clone(),
+            question: taught.question.clone(),
+            examples: examples.collect(),
+        }
+    }
+
+    pub(super) fn parse(&self) -> Result<Question, ServiceError> {
+        let asked = Json::object([(self.id.as_str(), self.question.clone())]);
+        Ok(parse_stored_questions(&asked).map_err(ServiceError::Invalid)?[0].clone())
+    }
+
     fn texts(&self) -> Vec<KeptExample> {
         let texts = self.examples.iter().map(|example| KeptExample {
             state: example.state.clone(),
             options: example.options.clone(),
             is_random: example.is_random,
+            sheet: example.sheet.clone(),
         });
         texts.collect()
     }
 
     /// A model that needs heads is asked a multi as a noul for each option, so those are taught.
-    fn for_heads(self) -> Vec<Lesson> {
-        let asked = Json::object([(self.id.as_str(), self.question.clone())]);
-        let question = parse_stored_questions(&asked)
-            .ok()
-            .and_then(|mut it| it.pop());
-        let Some((
-            _,
-            multi @ Question {
-                criteria: Criteria::Multi(_),
-                ..
-            },
-        )) = question
-        else {
+    pub(super) fn split_for(self, base: &Manifest) -> Vec<Lesson> {
+        let is_split = |it: &Question| it.kind() == QuestionType::Multi && !base.reads_examples();
+        let Some(multi) = self.parse().ok().filter(is_split) else {
             return vec![self];
         };
         let nouls = multi.options().iter().enumerate().map(|(place, option)| {
@@ -258,9 +275,9 @@ impl Prepared {
         registry: &Registry,
         base: &Resolved,
         mut lesson: Lesson,
+        earlier: Earlier,
     ) -> Result<Prepared, ServiceError> {
-        let asked = Json::object([(lesson.id.as_str(), lesson.question.clone())]);
-        let question = parse_stored_questions(&asked).map_err(ServiceError::Invalid)?[0].clone();
+        let question = lesson.parse()?;
         if (lesson.examples.iter().flat_map(|it| &it.options))
             .any(|&at| at >= question.option_count())
         {
@@ -299,6 +316,7 @@ impl Prepared {
             question,
             reader,
             left_out,
+            earlier,
         })
     }
 
@@ -318,8 +336,7 @@ impl Prepared {
 fn distinct(examples: Vec<Example>) -> Vec<Example> {
     let mut by_text: IndexMap<String, IndexMap<Vec<usize>, (usize, Example)>> = IndexMap::new();
     for example in examples {
-        let text = example.state.to_text().to_lowercase();
-        let votes = by_text.entry(text.split_whitespace().collect());
+        let votes = by_text.entry(KeptExample::key(&example.state));
         let vote = votes.or_default().entry(example.options.clone());
         vote.or_insert((0, example)).0 += 1;
     }

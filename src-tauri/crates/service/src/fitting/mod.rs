@@ -1,5 +1,7 @@
 //! Fits a taught model's heads to labelled texts, and again when its base changes under them.
 
+mod applying;
+mod earlier;
 mod held_out;
 mod lesson;
 mod refit;
@@ -13,6 +15,7 @@ use crate::jobs::Jobs;
 use crate::models::Models;
 use crate::registry::Registry;
 use crate::self_check::SelfChecks;
+pub use earlier::Earlier;
 pub use lesson::{Example, Fitted, LeftOut, Lesson};
 
 pub struct Fitter {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gavel_store::{LocalModel, Manifest, TaughtQuestion};
 
 use super::Fitter;
-use super::lesson::{Example, Lesson};
+use super::lesson::Lesson;
 use crate::answering::is_current;
 use crate::error::ServiceError;
 use crate::events::Event;
@@ -111,30 +111,22 @@ impl Fitter {
         let stale: Vec<_> = self.stale_heads(model).cloned().collect();
         let (name, mut lessons) = (&model.model.name, Vec::new());
         for taught in stale {
-            let (id, question) = (taught.id.clone(), taught.question.clone());
-            let texts = (self.registry.store).with(move |store| store.examples(&taught));
+            let wanted = taught.clone();
+            let texts = (self.registry.store).with(move |store| store.examples(&wanted));
             let Ok(Some(texts)) = texts.await else {
                 tracing::warn!("a head of {name} no longer fits its base; teach it again");
                 continue;
             };
-            let examples = texts.into_iter().map(|text| Example {
-                state: text.state,
-                options: text.options,
-                is_random: text.is_random,
-                features: None,
-            });
-            lessons.push(Lesson {
-                id,
-                question,
-                examples: examples.collect(),
-            });
+            lessons.push(Lesson::again(&taught, texts));
         }
         if lessons.is_empty() {
             return Ok(false);
         }
         tracing::info!("teaching {name} again, as its base has changed");
         let progress = |read, all| task.report_rows(read, all);
-        let (taught, _) = self.fit(model, lessons, progress, &task.cancel).await?;
+        let (taught, _) = self
+            .fit(model, lessons, &[], progress, &task.cancel)
+            .await?;
         let manifest = Manifest {
             taught,
             ..Manifest::clone(&model.model.manifest)
@@ -151,7 +143,7 @@ impl Fitter {
     }
 
     /// A router's missing target is another fault, with its own message.
-    fn is_stale(&self, model: &Resolved, taught: &TaughtQuestion) -> bool {
+    pub(super) fn is_stale(&self, model: &Resolved, taught: &TaughtQuestion) -> bool {
         if taught.head.is_none() {
             return !self.registry.store.has_examples(taught);
         }

@@ -35,6 +35,8 @@ pub struct Job {
     pub model: Option<ModelName>,
     pub state: JobState,
     pub started_at: Timestamp,
+    /// A sheet's rows that have no answer, once all were tried.
+    pub failed_rows: Option<usize>,
     /// The latest progress of each phase and file so far, so that a late listener misses none.
     steps: Vec<Progress>,
 }
@@ -47,6 +49,7 @@ impl Job {
             model,
             state: JobState::Running,
             started_at: Timestamp::now(),
+            failed_rows: None,
             steps: vec![Progress {
                 phase: Phase::Resolving,
                 blob: None,

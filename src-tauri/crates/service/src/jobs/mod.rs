@@ -178,6 +178,10 @@ impl Task {
         });
     }
 
+    pub fn report_failed_rows(&self, rows: usize) {
+        self.update(|job| job.failed_rows = Some(rows));
+    }
+
     pub fn progress(&self) -> Progress {
         self.job.borrow().progress().clone()
     }

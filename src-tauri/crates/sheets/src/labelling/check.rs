@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use gavel_api::Open::Known;
 use gavel_api::{CheckReport, Mistake, ModelCheck, SheetCheck, SheetLabel};
 use gavel_decision::check::{Graded, GradedMulti, MultiReport, check, check_multi};
-use gavel_decision::{ModelName, QuestionType, round4};
-use gavel_service::{ServiceError, option_places};
-use gavel_store::TaughtQuestion;
+use gavel_decision::{QuestionType, round4};
+use gavel_service::ServiceError;
+use gavel_store::KeptExample;
 use indexmap::IndexMap;
 
 use super::LabelledQuestion;
@@ -23,37 +23,42 @@ impl Sheets {
         for run in self.labelled(id).await? {
             let (model, mut questions) = (run.model.to_string(), IndexMap::new());
             for (id, labelled) in run.questions {
-                let taught = self.was_taught_on(&run.model, &labelled).await?;
+                let taught = self.was_taught_on(&labelled).await?;
                 questions.insert(id, report(&labelled, taught));
             }
-            models.push(ModelCheck { model, questions });
+            models.push(ModelCheck {
+                model,
+                model_changed: run.model_changed,
+                questions,
+            });
         }
         Ok(SheetCheck { models })
     }
 
-    /// Whether the model's head for this question was fitted on any of these rows. Nobody can tell
-    /// once the model or its texts are gone.
+    /// Whether the model learned this question from any of these rows. `None` where nobody can
+    /// tell, as the model or its texts are gone.
     async fn was_taught_on(
         &self,
-        model: &ModelName,
         labelled: &LabelledQuestion,
-    ) -> Result<bool, ServiceError> {
-        let is_asked = |taught: &&TaughtQuestion| {
-            let question = taught.parse();
-            question.is_some_and(|question| option_places(&question, &labelled.question).is_some())
+    ) -> Result<Option<bool>, ServiceError> {
+        let Some(taught) = labelled.taught.clone() else {
+            return Ok(None);
         };
-        let head = (self.0.service.registry.resolve(Some(model)).ok())
-            .and_then(|found| found.model.manifest.taught.iter().find(is_asked).cloned());
-        let Some(head) = head else {
-            return Ok(false);
-        };
-        let examples = self
-            .store()
-            .with(move |store| store.examples(&head))
-            .await?;
-        let examples = examples.iter().flatten();
-        let texts: HashSet<_> = examples.map(|example| example.state.to_text()).collect();
-        Ok((labelled.rows.iter()).any(|row| texts.contains(&row.state.to_text())))
+        let rows = labelled.rows.iter().filter(|_| !taught.is_empty());
+        let rows: HashSet<_> = rows.map(|row| KeptExample::key(&row.state)).collect();
+        let found = self.store().with(move |store| {
+            let mut is_known = true;
+            for taught in &taught {
+                let texts = store.examples(taught)?;
+                // Without a head, what was taught went with the texts.
+                is_known &= texts.is_some() || taught.head.is_none();
+                if (texts.iter().flatten()).any(|it| rows.contains(&KeptExample::key(&it.state))) {
+                    return Ok(Some(true));
+                }
+            }
+            Ok(is_known.then_some(false))
+        });
+        found.await
     }
 }
 
@@ -82,7 +87,7 @@ fn grade(LabelledQuestion { question, rows, .. }: &LabelledQuestion) -> MultiRep
     }
 }
 
-fn report(labelled: &LabelledQuestion, taught: bool) -> CheckReport {
+fn report(labelled: &LabelledQuestion, taught: Option<bool>) -> CheckReport {
     let LabelledQuestion { question, rows, .. } = labelled;
     let MultiReport {
         rows: report,
@@ -118,7 +123,9 @@ fn report(labelled: &LabelledQuestion, taught: bool) -> CheckReport {
         verdict: Known(report.comparison.into()),
         sentence: report.sentence,
         biased: rows.iter().any(|row| !row.is_random),
-        taught,
+        taught: taught == Some(true),
+        maybe_taught: taught.is_none(),
+        teaching_unused: labelled.teaching_unused,
         among_examples: labelled.among_examples,
     }
 }

@@ -5,17 +5,21 @@ use std::collections::{HashMap, HashSet};
 use gavel_decision::learn::Features;
 use gavel_decision::{Json, ModelName, Question, parse_stored_questions};
 use gavel_service::ServiceError;
+use gavel_store::TaughtQuestion;
 use indexmap::IndexMap;
 
 use crate::sheets::Sheets;
 use crate::stored::answers::{Answers, FeaturesLine};
 use crate::stored::invalid;
 use crate::stored::open::OpenSheet;
+use crate::stored::record::ModelNow;
+use crate::stored::version::Version;
 
 /// One model's answers on the labelled rows.
 #[derive(Debug, Clone)]
 pub struct LabelledRun {
     pub model: ModelName,
+    pub model_changed: bool,
     /// Each of the sheet's present questions that this model was asked, about the same columns.
     pub questions: IndexMap<String, LabelledQuestion>,
 }
@@ -29,6 +33,10 @@ pub struct LabelledQuestion {
     pub rows: Vec<LabelledRow>,
     /// How many of them are among the examples that the model read.
     pub among_examples: usize,
+    /// What the model was taught of it. `None` if it was taught, and has since changed or gone.
+    pub taught: Option<Vec<TaughtQuestion>>,
+    /// The model was taught, but not this wording.
+    pub teaching_unused: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -79,6 +87,12 @@ impl Sheets {
             }
             let latest = sheet.latest()?;
             let mut run = sheet.labelled(latest)?;
+            // Features from damaged weights bear the same stamp as sound ones.
+            if let Ok(model) = sheet.registry.get(&run.model)
+                && (latest.run.version).is_repaired_in(&Version::of(&model, &sheet.registry))
+            {
+                return Ok(run);
+            }
             let mut wanted = HashMap::new();
             for (id, question) in &mut run.questions {
                 let rows = question.rows.iter_mut();
@@ -101,7 +115,11 @@ impl OpenSheet {
     fn labelled(&self, answers: &Answers) -> Result<LabelledRun, ServiceError> {
         let (present, run) = (&self.latest()?.questions, &answers.run);
         let (mut cells, mut lines) = (self.rows.reader(), answers.reader());
-        let mut questions = IndexMap::new();
+        let (mut questions, model_now) = (IndexMap::new(), run.model_now(&self.registry));
+        let untaught = match &model_now {
+            ModelNow::Same(model) => self.registry.untaught(model, &answers.questions),
+            _ => Vec::new(),
+        };
         for (place, (id, question)) in answers.questions.iter().enumerate() {
             if !present
                 .get(id)
@@ -129,6 +147,11 @@ impl OpenSheet {
             let is_example = |row: &&LabelledRow| read.contains(&*row.state.to_text());
             let labelled = LabelledQuestion {
                 among_examples: rows.iter().filter(is_example).count(),
+                taught: match &model_now {
+                    ModelNow::Same(model) => Some(self.registry.taught_for(model, question)),
+                    _ => (!run.taught.contains(id)).then(Vec::new),
+                },
+                teaching_unused: untaught.contains(&id.as_str()),
                 question: question.clone(),
                 asked: run.questions.get(id).cloned().unwrap_or_default(),
                 rows,
@@ -137,6 +160,7 @@ impl OpenSheet {
         }
         Ok(LabelledRun {
             model: run.model.clone(),
+            model_changed: matches!(model_now, ModelNow::Changed),
             questions,
         })
     }

@@ -40,10 +40,11 @@ impl Sheets {
             }
             let label = options.map(|options| SheetLabel::new(&question, options));
             let labels = vec![(change.row, label)];
-            let asked = (change.question, &question);
+            let old = sheet.labels.of(&change.question).get(&change.row);
+            let random = change.random.unwrap_or(old.is_some_and(|it| it.is_random));
             Ok(sheet
                 .labels
-                .save(asked, labels, change.random == Some(true))?)
+                .save((change.question, &question), labels, random)?)
         })
         .await?;
         self.announce();

@@ -4,16 +4,19 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use gavel_decision::{Json, KeepAlive, ModelName, Questions};
+use gavel_decision::{Json, KeepAlive, Questions};
 use gavel_service::{
-    Ask, Controls, DecideRequest, Decision, Images, Misfit, PlanError, Priority, ServiceError, Task,
+    Ask, Controls, DecideRequest, Decision, Images, Misfit, PlanError, Priority, Resolved,
+    ServiceError, Task,
 };
 use gavel_store::StoreError;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::sheets::Sheets;
-use crate::stored::answers::{AnswerLine, FeaturesLine, StoredAnswer};
+use crate::stored::answers::{AnswerLine, FeaturesLine, Outcome, StoredAnswer};
+use crate::stored::invalid;
 use crate::stored::open::OpenSheet;
+use crate::stored::version::Version;
 
 /// Enough to share passes, and few enough that a crash loses little.
 const ROWS_IN_FLIGHT: usize = 8;
@@ -27,7 +30,8 @@ const WAIT_FOR_ROOM: Duration = Duration::from_millis(200);
 const LEAST_KEEP_ALIVE: Duration = Duration::from_secs(2);
 
 struct Asked {
-    model: ModelName,
+    /// Pinned, so that every row gets this very model.
+    model: Resolved,
     questions: Questions,
     read_all: bool,
     clean: bool,
@@ -47,11 +51,17 @@ struct Finished {
 }
 
 impl Sheets {
-    pub(super) async fn answer_sheet(&self, id: &str, task: &Task) -> Result<(), ServiceError> {
-        let outcome = match self.answer_rows(id, task).await {
+    pub(super) async fn answer_sheet(
+        &self,
+        id: &str,
+        model: Resolved,
+        task: &Task,
+    ) -> Result<(), ServiceError> {
+        let outcome = match self.answer_rows(id, model, task).await {
             Err(ServiceError::ShuttingDown) => Err(StoreError::Cancelled.into()),
             outcome => outcome,
         };
+        self.0.service.decider.unload_removed().await;
         let (is_quitting, is_cancelled) = (
             self.0.service.jobs.is_stopping(),
             task.cancel.is_cancelled(),
@@ -69,24 +79,40 @@ impl Sheets {
         outcome.and(noted)
     }
 
-    async fn answer_rows(&self, id: &str, task: &Task) -> Result<(), ServiceError> {
+    async fn answer_rows(
+        &self,
+        id: &str,
+        model: Resolved,
+        task: &Task,
+    ) -> Result<(), ServiceError> {
+        let refitted = task
+            .cancel
+            .run_until_cancelled(self.0.service.decider.refitted(model));
+        let model = refitted.await.ok_or(StoreError::Cancelled)??;
         let start = self.with_sheet(id, |sheet| {
-            let answers = sheet.latest()?;
+            sheet.follow_refit(&model)?;
+            let (answers, total) = (sheet.latest()?, sheet.record.rows);
             let asked = Asked {
-                model: answers.run.model.clone(),
+                model,
                 questions: answers.questions.clone(),
                 read_all: answers.run.read_all,
                 clean: answers.run.clean,
             };
-            Ok((Arc::new(asked), answers.done(), sheet.record.rows))
+            let done = answers.done() - answers.retrying.len();
+            let due = answers
+                .retrying
+                .clone()
+                .into_iter()
+                .chain(answers.done()..total);
+            Ok((Arc::new(asked), due, done, total))
         });
-        let (asked, mut done, total) = start.await?;
+        let (asked, mut due, mut done, total) = start.await?;
         let (mut flying, in_flight) = (VecDeque::new(), self.rows_in_flight(&asked.model));
         let (mut finished, mut failure) = (Vec::new(), None);
         let mut reported_at: Option<Instant> = None;
         loop {
             done += finished.len();
-            let next = done + flying.len()..total.min(done + in_flight);
+            let next = Vec::from_iter(due.by_ref().take(in_flight - flying.len()));
             let saving = std::mem::take(&mut finished);
             let waiting = self.with_sheet(id, move |sheet| {
                 sheet.save_answers(saving)?;
@@ -98,6 +124,10 @@ impl Sheets {
                 reported_at = Some(Instant::now());
                 task.report_rows(done, total);
                 self.announce();
+            }
+            if done >= total {
+                let failed = self.with_sheet(id, |it| Ok(it.latest()?.count(Outcome::Failed)));
+                task.report_failed_rows(failed.await?);
             }
             if is_over {
                 return failure.map_or(Ok(()), Err);
@@ -122,10 +152,9 @@ impl Sheets {
         }
     }
 
-    fn rows_in_flight(&self, model: &ModelName) -> usize {
-        let service = &self.0.service;
-        let manifest = service.registry.get(model).map(|it| it.model.manifest);
-        match manifest.is_ok_and(|it| it.reads_examples() && it.parts.is_empty()) {
+    fn rows_in_flight(&self, model: &Resolved) -> usize {
+        let (service, manifest) = (&self.0.service, &model.model.manifest);
+        match manifest.reads_examples() && manifest.parts.is_empty() {
             // Clients must still find room in the queue.
             true => (service.settings.get().max_queue / 4)
                 .clamp(ROWS_IN_FLIGHT, ROWS_IN_FLIGHT_TO_AN_ENCODER),
@@ -141,7 +170,7 @@ impl Sheets {
             Err(why) => return Ok(failed(row, why)),
         };
         let request = DecideRequest {
-            model: Some(asked.model.clone()),
+            model: None,
             state,
             images,
             ask: Ask::Questions(asked.questions.clone()),
@@ -158,7 +187,13 @@ impl Sheets {
             },
         };
         loop {
-            match self.0.service.decider.decide(request.clone()).await {
+            match self
+                .0
+                .service
+                .decider
+                .decide_with(&asked.model, request.clone())
+                .await
+            {
                 Ok(decision) => return Ok(answered(row, decision, asked.read_all)),
                 Err(ServiceError::QueueFull) => tokio::time::sleep(WAIT_FOR_ROOM).await,
                 Err(error) if is_about_the_row(&error) => {
@@ -221,6 +256,27 @@ fn answered(row: usize, decision: Decision, read_all: bool) -> Finished {
 }
 
 impl OpenSheet {
+    /// A refit makes another model, which can take the run over only while that has no answers.
+    fn follow_refit(&mut self, model: &Resolved) -> Result<(), ServiceError> {
+        let (answers, now) = (self.latest()?, Version::of(model, &self.registry));
+        if answers.run.version.is_still(&now) {
+            return Ok(());
+        }
+        if answers.done() > 0 {
+            return Err(invalid(
+                "model",
+                "it has changed since the first rows were answered; answer the sheet again",
+            ));
+        }
+        let mut record = self.record.clone();
+        record
+            .runs
+            .last_mut()
+            .ok_or(ServiceError::Internal)?
+            .version = now;
+        self.replace_runs(record)
+    }
+
     fn save_answers(&mut self, finished: Vec<Finished>) -> Result<(), ServiceError> {
         let answers = self.answers.as_mut().ok_or(ServiceError::Internal)?;
         if answers.run.notice.is_none()
@@ -237,7 +293,7 @@ impl OpenSheet {
         Ok(answers.append(lines, &features)?)
     }
 
-    fn waiting(&self, rows: std::ops::Range<usize>) -> Result<Vec<Waiting>, ServiceError> {
+    fn waiting(&self, rows: Vec<usize>) -> Result<Vec<Waiting>, ServiceError> {
         let (run, mut reader) = (&self.latest()?.run, self.rows.reader());
         let wait = |row| {
             let content = if self.record.pictures {
@@ -258,6 +314,6 @@ impl OpenSheet {
                 keeps_features: row < FIRST_ROWS_WITH_FEATURES || is_labelled,
             })
         };
-        rows.map(wait).collect()
+        rows.into_iter().map(wait).collect()
     }
 }

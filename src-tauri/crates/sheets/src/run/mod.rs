@@ -2,20 +2,23 @@
 
 mod answering;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use gavel_api::{Sheet, SheetRunRequest};
-use gavel_decision::{example_counts, parse_stored_questions};
+use gavel_decision::{ModelName, example_counts, parse_stored_questions};
 use gavel_service::tasks::uninterrupted;
-use gavel_service::{JobKind, Lifetime, ServiceError, Task};
+use gavel_service::{JobKind, Lifetime, Resolved, ServiceError, Task, TeachError};
 use gavel_store::StoreError;
 use gavel_table::find_column;
 use uuid::Uuid;
 
 use crate::sheets::Sheets;
+use crate::stored::answers::Outcome;
 use crate::stored::invalid;
 use crate::stored::open::OpenSheet;
-use crate::stored::record::Run;
+use crate::stored::record::{ModelNow, Run};
+use crate::stored::version::Version;
 
 /// For a run that takes over another's answers, so that no reply may ever come to say it.
 const EXAMPLES_UNREAD: &str =
@@ -23,7 +26,8 @@ const EXAMPLES_UNREAD: &str =
 
 impl Sheets {
     /// Goes on from the answers that this model has already given, if they were to the same
-    /// questions about the same columns. Otherwise it starts from the first row, in their place.
+    /// questions about the same columns, and tries the failed rows again. Otherwise it starts from
+    /// the first row, in their place.
     pub async fn run(&self, id: &str, request: SheetRunRequest) -> Result<Sheet, ServiceError> {
         let (sheets, id) = (self.clone(), id.to_owned());
         uninterrupted(async move {
@@ -62,6 +66,13 @@ impl Sheets {
             if !sheet.record.running || sheet.job.is_some() {
                 return Ok(());
             }
+            let answers = sheet.latest()?;
+            if answers.done() > 0
+                && matches!(answers.run.model_now(&sheet.registry), ModelNow::Changed)
+            {
+                // Only the user may give up the answers so far for another model's.
+                return sheet.halt(None);
+            }
             let run = sheets.plan_run(sheet, SheetRunRequest::default());
             match run.and_then(|run| sheets.start_run(sheet, run)) {
                 Ok(_) => Ok(()),
@@ -71,13 +82,20 @@ impl Sheets {
         resumed.await.inspect(|()| self.announce())
     }
 
-    fn plan_run(&self, sheet: &OpenSheet, request: SheetRunRequest) -> Result<Run, ServiceError> {
+    fn plan_run(
+        &self,
+        sheet: &OpenSheet,
+        request: SheetRunRequest,
+    ) -> Result<(Run, Resolved), ServiceError> {
         let (record, last) = (&sheet.record, sheet.record.runs.last());
         sheet.ensure_readable()?;
-        let model = request.model.or_else(|| Some(last?.model.clone()));
-        let model = self.0.service.registry.resolve(model.as_ref())?;
+        let registry = &self.0.service.registry;
+        let model = registry.pin(match (request.model, last) {
+            (None, Some(last)) => self.model_of(&last.model)?,
+            (named, _) => registry.resolve(named.as_ref())?,
+        });
         if record.pictures {
-            self.0.service.registry.admit_image_count(&model, 1)?;
+            registry.admit_image_count(&model, 1)?;
         }
         let mut clean = last.is_some_and(|last| last.clean);
         let (preset, questions) = match (request.preset, request.questions, last) {
@@ -95,7 +113,8 @@ impl Sheets {
                 (None, own.ok_or_else(none)?)
             }
         };
-        parse_stored_questions(&questions).map_err(ServiceError::Invalid)?;
+        let mut taught = parse_stored_questions(&questions).map_err(ServiceError::Invalid)?;
+        taught.retain(|_, question| !registry.taught_for(&model, question).is_empty());
         let mut columns = Vec::new();
         match (request.columns.filter(|_| !record.pictures), last) {
             (Some(names), _) => {
@@ -113,25 +132,38 @@ impl Sheets {
             return Err(invalid("columns", "name the column that holds the text"));
         }
         let read_all = (request.read_all).unwrap_or(last.is_some_and(|last| last.read_all));
-        Ok(Run {
+        let run = Run {
             id: Uuid::new_v4().simple().to_string(),
             reads_examples: model.model.manifest.reads_examples(),
-            model: model.name,
-            digest: model.model.digest,
+            model: model.name.clone(),
+            version: Version::of(&model, registry),
+            taught: taught.into_keys().collect(),
             preset,
             questions,
             columns,
             read_all: read_all && !record.pictures,
             clean: request.clean.unwrap_or(clean) && !record.pictures,
             notice: None,
-        })
+        };
+        Ok((run, model))
     }
 
-    fn start_run(&self, sheet: &mut OpenSheet, mut run: Run) -> Result<Sheet, ServiceError> {
+    /// What the name in a run stands for now. Pulling would not bring a deleted taught model back.
+    pub(crate) fn model_of(&self, name: &ModelName) -> Result<Resolved, ServiceError> {
+        let found = self.0.service.registry.find(name)?;
+        Ok(found.ok_or_else(|| TeachError::ModelDeleted(name.to_string()))?)
+    }
+
+    fn start_run(
+        &self,
+        sheet: &mut OpenSheet,
+        (mut run, model): (Run, Resolved),
+    ) -> Result<Sheet, ServiceError> {
         let mut record = sheet.record.clone();
         for earlier in record.runs.extract_if(.., |of| of.model == run.model) {
             if earlier.has_the_answers_of(&run) {
                 run.id = earlier.id;
+                run.version.follow(earlier.version);
                 if run.reads_examples || run.questions == earlier.questions {
                     run.notice = earlier.notice;
                 } else if example_counts(&run.questions).next().is_some() {
@@ -142,12 +174,13 @@ impl Sheets {
         record.runs.push(run);
         (record.running, record.error) = (true, None);
         sheet.replace_runs(record)?;
+        sheet.retry_failed_rows()?;
         if sheet.is_done() {
             sheet.halt(None)?;
             return sheet.describe(self.store());
         }
         let (sheets, id) = (self.clone(), sheet.folder.id().to_owned());
-        let work = |task: Arc<Task>| async move { sheets.answer_sheet(&id, &task).await };
+        let work = |task: Arc<Task>| async move { sheets.answer_sheet(&id, model, &task).await };
         let jobs = &self.0.service.jobs;
         match jobs.start(JobKind::Sheet, None, Lifetime::Detached, work) {
             Ok(mut listener) => sheet.job = Some(listener.job().id),
@@ -158,6 +191,24 @@ impl Sheets {
 }
 
 impl OpenSheet {
+    /// A row with nothing to read would only fail again.
+    fn retry_failed_rows(&mut self) -> Result<(), ServiceError> {
+        let (answers, mut rows) = (self.latest()?, BTreeSet::new());
+        for row in (0..answers.done()).filter(|&row| answers.outcome(row) == Some(Outcome::Failed))
+        {
+            let has_content = match self.record.pictures {
+                true => self.picture(row)?.is_ok(),
+                false => answers.run.has_text(&self.rows.reader().get(row)?),
+            };
+            rows.extend(has_content.then_some(row));
+        }
+        self.answers
+            .as_mut()
+            .ok_or(ServiceError::Internal)?
+            .retrying = rows;
+        Ok(())
+    }
+
     /// Notes that its run has ended, and is not to be resumed at the next start.
     pub fn halt(&mut self, error: Option<&ServiceError>) -> Result<(), ServiceError> {
         if std::mem::take(&mut self.record.running) {

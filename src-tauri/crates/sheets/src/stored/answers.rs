@@ -1,5 +1,6 @@
 //! One run's answers: a line on disk for each row, and a few bytes of each in memory.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use gavel_decision::learn::Features;
@@ -61,6 +62,8 @@ pub struct Answers {
     pub features: Journal,
     /// Each distinct answer once: an option or, for a multi, any number of them.
     pub picks: IndexSet<Vec<usize>>,
+    /// The failed rows that are to be tried again.
+    pub retrying: BTreeSet<usize>,
     journal: Journal,
     /// Of the rows that are done, which are always the first ones.
     offsets: Vec<u64>,
@@ -87,6 +90,7 @@ impl Answers {
             questions,
             features: folder.journal(&run.features_file()),
             picks: IndexSet::new(),
+            retrying: BTreeSet::new(),
             journal: folder.journal(&run.answers_file()),
             offsets: Vec::new(),
             outcomes: Vec::new(),
@@ -97,7 +101,7 @@ impl Answers {
         Ok(answers)
     }
 
-    /// The lines must be those of the next rows, in order.
+    /// The lines must be those of failed rows, or of the next rows in order.
     pub fn append(
         &mut self,
         lines: Vec<AnswerLine>,
@@ -141,32 +145,38 @@ impl Answers {
     }
 
     /// A line that does not fit is passed over, so its row and those after it are answered again.
+    /// A failed row takes a later line in place of its own.
     fn note(&mut self, offset: u64, line: AnswerLine) {
         let sizes = line.answers.iter().map(|answer| answer.probabilities.len());
         let is_complete = sizes.eq(self.questions.values().map(|asked| asked.option_count()));
-        if line.row != self.done() || is_complete == line.error.is_some() {
+        let row = line.row;
+        let is_due = row == self.done() || self.outcome(row) == Some(Outcome::Failed);
+        if !is_due || is_complete == line.error.is_some() {
             return;
         }
-        self.offsets.push(offset);
-        self.outcomes.push(match (is_complete, line.cut) {
+        let (done, width) = (self.done().max(row + 1), self.questions.len());
+        self.offsets.resize(done, 0);
+        self.outcomes.resize(done, Outcome::Failed);
+        self.marks.resize(done * width, Mark::default());
+        self.retrying.remove(&row);
+        self.offsets[row] = offset;
+        self.outcomes[row] = match (is_complete, line.cut) {
             (false, _) => Outcome::Failed,
             (true, true) => Outcome::Cut,
             (true, false) => Outcome::Whole,
-        });
-        for (question, stored) in self.questions.values().zip(line.answers) {
+        };
+        for (place, (question, stored)) in self.questions.values().zip(line.answers).enumerate() {
             let answer = Answer {
                 kind: question.kind(),
                 probabilities: stored.probabilities,
                 act_probability: None,
             };
             let pick = choices(&answer).unwrap_or_else(|| vec![answer.top()]);
-            self.marks.push(Mark {
+            self.marks[row * width + place] = Mark {
                 pick: self.picks.insert_full(pick).0 as u32,
                 confidence: (round4(answer.confidence()) * 10_000.0).round() as u16,
-            });
+            };
         }
-        let length = self.done() * self.questions.len();
-        self.marks.resize(length, Mark::default());
     }
 }
 

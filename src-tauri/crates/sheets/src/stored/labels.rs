@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gavel_api::SheetLabel;
-use gavel_decision::check::option_name;
+use gavel_decision::check::{join_names, option_name};
 use gavel_decision::{Question, QuestionType, Questions};
 use gavel_store::{Journal, StoreError};
 use indexmap::IndexMap;
@@ -26,10 +26,12 @@ pub struct Label {
     pub is_random: bool,
 }
 
-/// Those that mean something to the present questions. The others stay on disk.
 pub struct Labels {
     journal: Journal,
+    /// Those that mean something to the present questions.
     by_question: IndexMap<String, BTreeMap<usize, Label>>,
+    /// The others, in the words that their options had.
+    set_aside: IndexMap<String, BTreeMap<usize, String>>,
 }
 
 impl Labels {
@@ -38,11 +40,11 @@ impl Labels {
         let mut labels = Labels {
             journal: journal.clone(),
             by_question: ids.map(|id| (id.clone(), BTreeMap::new())).collect(),
+            set_aside: IndexMap::new(),
         };
         journal.each(|_, line: LabelLine| {
-            if let Some(question) = questions.get(&line.question) {
-                labels.note(line, question);
-            }
+            let question = questions.get(&line.question);
+            labels.note(line, question);
         })?;
         Ok(labels)
     }
@@ -50,6 +52,11 @@ impl Labels {
     pub fn of(&self, question: &str) -> &BTreeMap<usize, Label> {
         static NONE: BTreeMap<usize, Label> = BTreeMap::new();
         self.by_question.get(question).unwrap_or(&NONE)
+    }
+
+    /// By question id and row, the labels whose question or option has gone.
+    pub fn set_aside(&self) -> impl Iterator<Item = (&String, &BTreeMap<usize, String>)> {
+        self.set_aside.iter().filter(|(_, rows)| !rows.is_empty())
     }
 
     pub fn counts(&self) -> IndexMap<String, usize> {
@@ -77,19 +84,29 @@ impl Labels {
         let mut appender = self.journal.appender()?;
         appender.push(&line)?;
         appender.sync()?;
-        self.note(line, question);
+        self.note(line, Some(question));
         Ok(())
     }
 
-    fn note(&mut self, line: LabelLine, question: &Question) {
-        let places = places_now(&line.options, question);
-        let rows = self.by_question.entry(line.question).or_default();
+    fn note(&mut self, line: LabelLine, question: Option<&Question>) {
+        let question = question.map(|question| (question, places_now(&line.options, question)));
+        let mut rows = self.by_question.get_mut(&line.question);
+        let (set_aside, is_random) = (
+            self.set_aside.entry(line.question).or_default(),
+            line.random,
+        );
         for (row, label) in line.labels {
-            let is_random = line.random;
-            match label.and_then(|label| options_now(&label, &places, question)) {
-                Some(options) => rows.insert(row, Label { options, is_random }),
-                None => rows.remove(&row),
-            };
+            set_aside.remove(&row);
+            if let Some(rows) = &mut rows {
+                rows.remove(&row);
+            }
+            let Some(label) = label else { continue };
+            let now = (question.as_ref()).and_then(|(it, places)| options_now(&label, places, it));
+            if let Some((rows, options)) = rows.as_mut().zip(now) {
+                rows.insert(row, Label { options, is_random });
+            } else {
+                set_aside.insert(row, join_names(&line.options, label.options()));
+            }
         }
     }
 }

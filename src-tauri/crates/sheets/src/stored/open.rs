@@ -11,14 +11,14 @@ use gavel_api::{
 use gavel_decision::{
     Answer, Question, Questions, parse_stored_questions, round4, without_examples,
 };
-use gavel_service::ServiceError;
+use gavel_service::{Registry, ServiceError};
 use gavel_store::{Journal, JournalReader, SheetFolder, Store};
 use gavel_table::{Cell, Format};
 
 use super::answers::{Answers, Outcome, choices};
 use super::invalid;
 use super::labels::{Labels, option_names};
-use super::record::{ReadProblem, Record};
+use super::record::{ModelNow, ReadProblem, Record};
 
 const PREVIEW_ROWS: usize = 10;
 
@@ -32,6 +32,7 @@ pub struct OpenSheet {
     /// The id of the job that is answering it.
     pub job: Option<String>,
     pub remembered: Remembered,
+    pub registry: Registry,
 }
 
 /// What the last sort by a column and the last search found, since each reads the whole sheet.
@@ -78,7 +79,7 @@ fn texts(cells: &[Cell]) -> Vec<String> {
 }
 
 impl OpenSheet {
-    pub fn load(folder: SheetFolder) -> Result<Self, ServiceError> {
+    pub fn load(folder: SheetFolder, registry: Registry) -> Result<Self, ServiceError> {
         let record: Record = folder.record()?;
         let journal = folder.journal(&record.rows_file());
         let offsets = journal.offsets(record.rows)?;
@@ -91,6 +92,7 @@ impl OpenSheet {
             labels,
             job: None,
             remembered: Remembered::default(),
+            registry,
         })
     }
 
@@ -122,7 +124,8 @@ impl OpenSheet {
     }
 
     pub fn is_done(&self) -> bool {
-        (self.answers.as_ref()).is_some_and(|answers| answers.done() >= self.record.rows)
+        let is_done = |it: &Answers| it.done() >= self.record.rows && it.retrying.is_empty();
+        self.answers.as_ref().is_some_and(is_done)
     }
 
     /// Hands `visit` each of these rows as it is stored, and with its answers and labels.
@@ -227,6 +230,9 @@ impl OpenSheet {
             error,
             run: (self.answers.as_ref()).map(|answers| self.describe_run(answers, store)),
             labelled: self.labels.counts(),
+            set_aside: (self.labels.set_aside())
+                .map(|(id, rows)| (id.clone(), rows.len()))
+                .collect(),
         })
     }
 
@@ -254,6 +260,7 @@ impl OpenSheet {
         };
         let has_changed =
             |now: Questions| now.len() != answers.questions.len() || !now.iter().all(is_as_asked);
+        let model_now = run.model_now(&self.registry);
         SheetRun {
             model: run.model.to_string(),
             preset: run.preset.clone(),
@@ -268,6 +275,8 @@ impl OpenSheet {
             cut: answers.count(Outcome::Cut),
             job: self.job.clone().filter(|_| !self.is_done()),
             outdated: now.is_some_and(has_changed),
+            model_changed: matches!(model_now, ModelNow::Changed),
+            model_deleted: matches!(model_now, ModelNow::Deleted),
         }
     }
 }

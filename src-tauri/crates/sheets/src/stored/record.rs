@@ -3,11 +3,13 @@
 use gavel_api::Open::Known;
 use gavel_api::{SheetChoice, SheetProblem, SheetProblemField};
 use gavel_decision::{Json, ModelName, Question, clean, parse_stored_questions};
+use gavel_service::{Registry, Resolved};
 use gavel_table::{Cell, Choices, Dialect, Format, ReadOptions, TableError};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::text;
+use super::version::Version;
 
 /// The file as it was sent.
 pub const SOURCE: &str = "source";
@@ -42,13 +44,23 @@ pub struct Record {
     pub error: Option<String>,
 }
 
+/// What a run's model name stands for now.
+pub enum ModelNow {
+    Same(Box<Resolved>),
+    Changed,
+    Deleted,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Run {
     /// In the names of its files.
     pub id: String,
     pub model: ModelName,
-    /// The model's, so that two models of one name never share a run.
-    pub digest: String,
+    #[serde(flatten)]
+    pub version: Version,
+    /// The ids of the questions that its model had been taught.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub taught: Vec<String>,
     pub preset: Option<String>,
     pub questions: Json,
     pub columns: Vec<usize>,
@@ -145,6 +157,16 @@ impl Run {
         (self.columns.iter()).any(|&at| !text(cells, at).trim().is_empty())
     }
 
+    pub fn model_now(&self, registry: &Registry) -> ModelNow {
+        match registry.get(&self.model) {
+            Ok(now) if self.version.is_still(&Version::of(&now, registry)) => {
+                ModelNow::Same(now.into())
+            }
+            Ok(_) => ModelNow::Changed,
+            Err(_) => ModelNow::Deleted,
+        }
+    }
+
     pub fn has_the_answers_of(&self, other: &Run) -> bool {
         // Maps are equal in any order, while answers are kept in the order of their questions.
         let asked = |run: &Run| {
@@ -155,8 +177,8 @@ impl Run {
             }
             Some(Vec::from_iter(questions))
         };
-        (&self.digest, &self.columns, self.read_all, self.clean)
-            == (&other.digest, &other.columns, other.read_all, other.clean)
+        (&self.columns, self.read_all, self.clean) == (&other.columns, other.read_all, other.clean)
+            && self.version.is_still(&other.version)
             && asked(self) == asked(other)
     }
 

@@ -1,7 +1,7 @@
 //! What teaching came to, in figures and in words.
 
 use gavel_decision::learn::{Estimate, Finding, Learned, MIN_LABELS};
-use gavel_service::{Fitted, LeftOut};
+use gavel_service::{Earlier, Fitted, LeftOut};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ impl QuestionReport {
         let (learned, labels) = (&fitted.learned, fitted.labels);
         let mut sentences = vec![match fitted.as_examples {
             true => examples_sentence(learned, labels),
-            false => finding_sentence(learned, labels),
+            false => finding_sentence(learned, labels, fitted.earlier.stays),
         }];
         if learned.estimate.biased && labels >= MIN_LABELS {
             sentences.push(
@@ -39,6 +39,7 @@ impl QuestionReport {
                     .into(),
             );
         }
+        sentences.extend(earlier_sentences(fitted.earlier));
         sentences.extend(left_out_sentences(&fitted.left_out, labels));
         QuestionReport {
             id: fitted.id,
@@ -73,8 +74,11 @@ fn examples_sentence(learned: &Learned, labels: usize) -> String {
     }
 }
 
-fn finding_sentence(learned: &Learned, labels: usize) -> String {
-    const UNCHANGED: &str = "so the model's own answers stay";
+fn finding_sentence(learned: &Learned, labels: usize, old_head_stays: bool) -> String {
+    let unchanged = match old_head_stays {
+        true => "so what it was taught before stays",
+        false => "so the model's own answers stay",
+    };
     let Estimate { before, after, .. } = learned.estimate;
     let [before, after] = [before, after].map(|it| (100.0 * it.accuracy).round());
     let rows = learned.estimate.rows;
@@ -93,20 +97,36 @@ fn finding_sentence(learned: &Learned, labels: usize) -> String {
         ),
         Finding::TooFewLabels => format!(
             "Teaching needs at least {MIN_LABELS} different labelled texts and this has {labels}, \
-             {UNCHANGED}."
+             {unchanged}."
         ),
         Finding::OneOption => {
-            format!("Every label is the same, {UNCHANGED}. Label rows with other answers too.")
+            format!("Every label is the same, {unchanged}. Label rows with other answers too.")
         }
         Finding::NoBetterThanGuessing => format!(
-            "On rows held out of the fit, teaching did not clearly beat guessing, {UNCHANGED}. \
+            "On rows held out of the fit, teaching did not clearly beat guessing, {unchanged}. \
              Check the labels, or add more."
         ),
         Finding::NoBetterThanBase => format!(
             "{rows} the model is right on {before}% and teaching did not improve on it, \
-             {UNCHANGED}. More labels may help."
+             {unchanged}. More labels may help."
         ),
     }
+}
+
+fn earlier_sentences(earlier: Earlier) -> impl Iterator<Item = String> {
+    let counts = [
+        (earlier.added, "Labels from earlier teaching were added"),
+        (
+            earlier.missing,
+            "Earlier labels were left out, as their texts are not on this computer",
+        ),
+        (
+            earlier.reworded,
+            "Earlier labels for another wording were left out",
+        ),
+    ];
+    let counts = counts.into_iter().filter(|&(count, _)| count > 0);
+    counts.map(|(count, what)| format!("{what}: {count}."))
 }
 
 fn left_out_sentences(left_out: &LeftOut, used: usize) -> impl Iterator<Item = String> {

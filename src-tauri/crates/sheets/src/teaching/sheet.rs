@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use gavel_api::Open::Known;
-use gavel_api::{self as api, TeachingQuestion};
-use gavel_decision::{Json, ModelName, parse_stored_questions};
+use gavel_api::{self as api, TeachRequest, TeachingQuestion};
+use gavel_decision::{Json, parse_stored_questions};
 use gavel_service::{
     Example, Job, JobKind, Lesson, Lifetime, ServiceError, Task, TeachError, option_places,
 };
@@ -23,10 +23,16 @@ struct Saved {
 
 impl Sheets {
     /// Teaches the model of the sheet's last run, on every question that has labels.
-    pub async fn start_teaching(&self, sheet: &str, name: ModelName) -> Result<Job, ServiceError> {
+    pub async fn start_teaching(
+        &self,
+        sheet: &str,
+        request: TeachRequest,
+    ) -> Result<Job, ServiceError> {
+        let (name, start_over) = (request.name, request.start_over == Some(true));
         Teaching(&self.0.service).ensure_no_base(&name)?;
         let run = self.examples(sheet).await?;
-        let lessons = run.questions.into_iter().map(lesson);
+        self.model_of(&run.model)?;
+        let lessons = run.questions.into_iter().map(|it| lesson(sheet, it));
         let lessons: Vec<_> = lessons.filter(|it| !it.examples.is_empty()).collect();
         if lessons.is_empty() {
             return Err(TeachError::NoLabels.into());
@@ -37,7 +43,14 @@ impl Sheets {
             let progress = |read, all| task.report_rows(read, all);
             let teaching = Teaching(&sheets.0.service);
             let report = teaching
-                .teach(name, Some(&run.model), lessons, progress, &task.cancel)
+                .teach(
+                    name,
+                    Some(&run.model),
+                    lessons,
+                    start_over,
+                    progress,
+                    &task.cancel,
+                )
                 .await?;
             let saved = sheets.with_sheet(&sheet, move |sheet| {
                 let file = sheet.record.teaching_file();
@@ -89,11 +102,12 @@ impl Sheets {
     }
 }
 
-fn lesson((id, labelled): (String, LabelledQuestion)) -> Lesson {
+fn lesson(sheet: &str, (id, labelled): (String, LabelledQuestion)) -> Lesson {
     let examples = labelled.rows.into_iter().map(|row| Example {
         state: row.state,
         options: row.options,
         is_random: row.is_random,
+        sheet: Some(sheet.into()),
         features: row.features,
     });
     Lesson {

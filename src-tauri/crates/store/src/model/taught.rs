@@ -41,6 +41,16 @@ pub struct KeptExample {
     #[serde(alias = "option", deserialize_with = "one_or_many")]
     pub options: Vec<usize>,
     pub is_random: bool,
+    /// The id of the sheet that it is a row of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
+}
+
+impl KeptExample {
+    /// The same for texts that differ only in case or spacing, which count as one.
+    pub fn key(state: &Json) -> String {
+        state.to_text().to_lowercase().split_whitespace().collect()
+    }
 }
 
 fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<usize>, D::Error> {
@@ -57,6 +67,12 @@ fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<usize>, D::Erro
 }
 
 impl TaughtQuestion {
+    /// Whether it was taught under this id, or is the head for an option of a multi that was.
+    pub fn is_under(&self, id: &str) -> bool {
+        let rest = self.id.strip_prefix(id);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(": "))
+    }
+
     pub fn parse(&self) -> Option<Question> {
         let asked = Json::object([(self.id.as_str(), self.question.clone())]);
         Some(parse_stored_questions(&asked).ok()?.pop()?.1)

@@ -75,7 +75,10 @@ fn found_beside(reply: &Json, found: &IndexMap<String, ColumnLabels>) -> Result<
 fn text(check: &SheetCheck, found: &IndexMap<String, ColumnLabels>) -> String {
     let mut blocks = Vec::new();
     for (id, found) in found {
-        for ModelCheck { model, questions } in &check.models {
+        for ModelCheck {
+            model, questions, ..
+        } in &check.models
+        {
             blocks.extend(questions.get(id).map(|it| report::text(it, id, model)));
         }
         let left_out = |list| format!("Unknown labels of {}, left out: {list}", safe(id));
@@ -86,7 +89,10 @@ fn text(check: &SheetCheck, found: &IndexMap<String, ColumnLabels>) -> String {
 
 fn require(check: &SheetCheck, least: f64) -> Result<()> {
     let mut below = Vec::new();
-    for ModelCheck { model, questions } in &check.models {
+    for ModelCheck {
+        model, questions, ..
+    } in &check.models
+    {
         for (id, report) in questions {
             let accuracy = report::accuracy(report);
             if accuracy.value() < least {

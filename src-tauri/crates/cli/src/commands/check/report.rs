@@ -26,6 +26,18 @@ pub fn text(report: &CheckReport, question: &str, model: &str) -> String {
                 .into(),
         );
     }
+    if report.maybe_taught {
+        blocks.push(
+            "Gavel cannot tell whether this model was taught on these rows. If it was, the figures flatter it."
+                .into(),
+        );
+    }
+    if report.teaching_unused {
+        blocks.push(
+            "This model was taught other wording or options, so these are its base model's answers."
+                .into(),
+        );
+    }
     if report.among_examples > 0 {
         blocks.push(format!(
             "{} of these rows are among the question's examples, so the figures flatter the model. Check it on others.",

@@ -72,6 +72,59 @@ async fn a_run_resumes_after_a_quit_unless_it_was_cancelled() {
 }
 
 #[tokio::test]
+async fn failed_rows_are_tried_again_and_the_job_says_how_many_remain() {
+    let gavel = Gavel::with_model().await;
+    let sheet = Sheet::answered(&gavel, TICKETS).await;
+    let (before, answers, id) = (sheet.rows("").await, sheet.file("answers"), sheet.id);
+    // As if the model had failed on row 1.
+    let gavel = restart(gavel, || {
+        let text = fs::read_to_string(&answers).unwrap();
+        let mut lines = Vec::from_iter(text.lines());
+        lines[1] = r#"{"row":1,"error":"the model failed to answer","answers":[]}"#;
+        fs::write(&answers, lines.join("\n") + "\n").unwrap();
+    })
+    .await;
+    let sheet = Sheet { gavel: &gavel, id };
+    assert_eq!(sheet.get("").await.ok()["run"]["failed"], 2);
+    let started = sheet.post("/run", json!({})).await.ok();
+    assert_eq!(started["state"], "running");
+    let job = gavel.ended(&json!({"id": started["run"]["job"]})).await;
+    // The row without a text remains.
+    assert_eq!([&job["completed"], &job["failed"]], [5, 1]);
+
+    let id = sheet.id;
+    let gavel = restart(gavel, || ()).await;
+    let after = Sheet { gavel: &gavel, id }.rows("").await;
+    let team = |page: &Value| page["rows"][1]["answers"]["team"]["option"].as_u64();
+    assert_eq!(team(&after), team(&before));
+    assert_eq!(after["rows"][3], before["rows"][3]);
+}
+
+#[tokio::test]
+async fn a_run_does_not_resume_by_itself_on_another_model_of_its_name() {
+    let gavel = Gavel::with_model().await;
+    let sheet = Sheet::answered(&gavel, TICKETS).await;
+    let [record, answers] = ["sheet", "answers"].map(|name| sheet.file(name));
+    gavel.import("tiny", "nli-deberta").await;
+    let id = sheet.id;
+    let gavel = restart(gavel, || {
+        let text = fs::read_to_string(&answers).unwrap();
+        fs::write(&answers, text.split_inclusive('\n').next().unwrap()).unwrap();
+        change_record(&record, "running", json!(true));
+    })
+    .await;
+    let now = Sheet { gavel: &gavel, id }.stopped().await;
+    assert_eq!(
+        json!([
+            now["state"],
+            now["run"]["answered"],
+            now["run"]["model_changed"]
+        ]),
+        json!(["paused", 1, true])
+    );
+}
+
+#[tokio::test]
 async fn a_torn_last_line_costs_only_itself() {
     let gavel = Gavel::with_model().await;
     let sheet = Sheet::answered(&gavel, TICKETS).await;

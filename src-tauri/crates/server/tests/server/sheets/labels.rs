@@ -59,6 +59,43 @@ async fn labels_come_from_a_column_or_one_by_one_and_outlive_a_rewording() {
 }
 
 #[tokio::test]
+async fn labels_whose_question_or_option_has_gone_are_counted_and_exported() {
+    let gavel = Gavel::with_model().await;
+    let sheet = Sheet::answered(&gavel, "text\nfirst\nsecond\n").await;
+    sheet.label(0, "team", Some(1)).await;
+    sheet.label(1, "team", Some(2)).await;
+    sheet.label(1, "urgent", Some(1)).await;
+    let team = json!({"type": "choice", "criteria": ["tech", "billing"]});
+    let now = sheet.run(asking(json!({"team": team}))).await;
+    assert_eq!(now["labelled"], json!({"team": 1}));
+    assert_eq!(now["set_aside"], json!({"team": 1, "urgent": 1}));
+
+    let file = sheet.get("/export?format=jsonl&labels=true").await.text;
+    let rows = file.lines().map(|line| {
+        let row: Value = serde_json::from_str(line).unwrap();
+        json!([
+            row["team_label"],
+            row["team_earlier_label"],
+            row["urgent_label"]
+        ])
+    });
+    let expected = json!([[null, "shipping", null], ["tech", null, "yes"]]);
+    assert_eq!(Value::from_iter(rows), expected);
+    assert_eq!(sheet.run(asking(questions())).await["set_aside"], json!({}));
+}
+
+#[tokio::test]
+async fn a_mended_label_stays_as_fair_a_sample_as_it_was() {
+    let gavel = Gavel::with_model().await;
+    let sheet = Sheet::answered(&gavel, TICKETS).await;
+    let column = json!({"question": "team", "column": "team"});
+    sheet.post("/labels/column", column).await.ok();
+    sheet.label(0, "team", Some(2)).await;
+    let check = sheet.get("/check").await.ok();
+    assert_eq!(check["models"][0]["questions"]["team"]["biased"], false);
+}
+
+#[tokio::test]
 async fn each_models_answers_are_kept_and_a_reworded_preset_shows() {
     let gavel = Gavel::with_model().await;
     gavel.import("other", "nli-deberta").await;

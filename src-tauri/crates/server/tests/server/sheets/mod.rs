@@ -10,6 +10,8 @@ mod large;
 mod multi;
 mod pictures;
 mod running;
+mod taught;
+mod versions;
 
 use std::path::PathBuf;
 

@@ -98,8 +98,11 @@ impl FromFields for LabelColumnRequest {
 
 impl FromFields for TeachRequest {
     fn from_fields(fields: &mut Fields) -> Option<Self> {
-        let name = fields.required("name", Fields::model)?;
-        Some(TeachRequest { name })
+        let name = fields.required("name", Fields::model);
+        Some(TeachRequest {
+            start_over: fields.flag("start_over"),
+            name: name?,
+        })
     }
 }
 
@@ -145,7 +148,7 @@ async fn teach(
     Path(id): Path<String>,
     Body(request): Body<TeachRequest>,
 ) -> Replied<Job> {
-    let job = app.sheets.start_teaching(&id, request.name).await?;
+    let job = app.sheets.start_teaching(&id, request).await?;
     Ok(Reply(jobs::render(job)))
 }
 
