@@ -61,6 +61,12 @@ test('a dropped file is previewed, answered, looked through, exported and delete
   await expect(page.getByRole('region', { name: 'Progress' })).toBeHidden();
   await expect(rows(page).nth(1)).toContainText('<b>The app</b>');
   await review('sheet-answers');
+  const cut = await page
+    .locator('.chart bdi, .answer bdi')
+    .evaluateAll((all) =>
+      all.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.textContent),
+    );
+  expect(cut).toEqual([]);
 
   await button(page, 'Code').click();
   await button(page, 'Code').click();

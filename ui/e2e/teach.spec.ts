@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import type { Page } from '@playwright/test';
+import { join } from 'node:path';
+import type { Locator, Page } from '@playwright/test';
 import { expect, test } from './fixtures';
-import type { Gavel } from './gavel';
+import { type Gavel, TARGET } from './gavel';
 
 const TEAMS = ['billing', 'technical', 'sales'];
 // So unlike each other that even the fixture's random weights tell them apart.
@@ -9,7 +10,8 @@ const TEXTS = ['refund my money', 'the app is broken', 'what is the price'];
 const ROWS = 60;
 const MISLABELLED = 2;
 
-const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
+const button = (page: Page | Locator, name: string) =>
+  page.getByRole('button', { name, exact: true });
 const tab = (page: Page, name: string) =>
   page.getByRole('navigation', { name: 'This sheet' }).getByRole('link', { name }).click();
 
@@ -46,6 +48,18 @@ async function saved(page: Page, click: () => Promise<void>): Promise<string> {
   return readFileSync(await (await saving).path(), 'utf8');
 }
 
+/** Nothing may stick out of a phone's screen, except within what is made to scroll sideways. */
+async function fitsAPhone(page: Page, name: string): Promise<void> {
+  const usual = page.viewportSize();
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.screenshot({ path: join(TARGET, 'screenshots/ui', `${name}-390.png`) });
+  const overflowing = await page
+    .locator('html, main, main > .content, .view, dialog')
+    .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).length);
+  expect.soft(overflowing, name).toBe(0);
+  if (usual) await page.setViewportSize(usual);
+}
+
 test.beforeEach(async ({ gavel, open }) => {
   await gavel.start();
   await gavel.importModel();
@@ -78,6 +92,7 @@ test('rows are labelled by keyboard, and too few teach nothing', async ({
   await expect.poll(labels).toEqual([said(0), other, undefined, undefined]);
   await expect(page.getByText(`2 of ${ROWS} rows labelled`)).toBeVisible();
   await review('sheet-review');
+  await fitsAPhone(page, 'sheet-review');
 
   await page.getByText('Urgent', { exact: true }).click();
   await expect(page.getByRole('heading', { name: 'Is it urgent?' })).toBeVisible();
@@ -131,6 +146,7 @@ test('a column is checked, taught, used, reworded and moved', async ({ page, gav
     'no better than guessing',
   );
   await review('sheet-check');
+  await fitsAPhone(page, 'sheet-check');
 
   await button(page, 'Teach it').click();
   const name = page.getByLabel('Name of the taught model');
@@ -139,11 +155,13 @@ test('a column is checked, taught, used, reworded and moved', async ({ page, gav
   await button(page, 'Teach').click();
   await expect(page.getByRole('alert')).toContainText('another name');
   await name.fill('mine');
-  await name.press('Enter');
+  await button(page, 'Teach').dblclick();
   await expect(page.getByRole('heading', { name: 'mine is ready' })).toBeVisible();
+  await expect(page.getByRole('alert')).toBeHidden();
   await expect(bar('Right before teaching')).toHaveText(accuracy);
   await expect(page.getByRole('group', { name: 'Urgent' })).toContainText(/Not kept.*the same/s);
   await review('sheet-teach');
+  await fitsAPhone(page, 'sheet-teach');
   const file = await saved(page, () => button(page, 'Export to a file…').click());
   expect(file).not.toContain(TEXTS[0]);
 
@@ -159,8 +177,17 @@ test('a column is checked, taught, used, reworded and moved', async ({ page, gav
   await button(page, 'Answer again').click();
   await expect(page.getByText('Reworded since it was taught: Team')).toBeVisible();
   await expect(page.getByRole('region', { name: 'Progress' })).toBeHidden();
+  await tab(page, 'Check');
+  await expect(page.getByText('What mine was taught does not apply here')).toBeVisible();
+  await tab(page, 'Teach');
+  await page.getByRole('switch', { name: 'Start over' }).click();
   await button(page, 'Teach again').click();
   await expect(page.getByText('Reworded since')).toBeHidden();
+  await expect(page.getByText('mine has changed since')).toBeVisible();
+  await review('sheet-changed');
+  await button(page, 'Export…').click();
+  await button(page.getByRole('dialog'), 'Answer again').click();
+  await expect(page.getByText('mine has changed since')).toHaveCount(0);
   await button(page, 'Try it in the playground').click();
   await expect(page.getByLabel('Model', { exact: true })).toHaveValue('mine:latest');
 
@@ -177,4 +204,63 @@ test('a column is checked, taught, used, reworded and moved', async ({ page, gav
   await button(page, 'More for moved').click();
   const item = page.getByRole('menuitem', { name: 'Export what it was taught…' });
   expect(JSON.parse(await saved(page, () => item.click())).taught).toEqual(JSON.parse(file).taught);
+
+  // No preset has the question that it was taught any more.
+  await page.getByRole('link', { name: 'Playground' }).click();
+  await page.getByLabel('Model', { exact: true }).selectOption('moved:latest');
+  await button(page, 'Ask its questions').click();
+  await expect(button(page, 'Ask its questions')).toBeHidden();
+  await page.goto(`${gavel.url}/ui/#/sheets?item=${sheet.split('/').at(-1)}.setup`);
+  await page.getByRole('combobox', { name: 'Model' }).selectOption('moved:latest');
+  await button(page, 'Ask its questions').click();
+  await review('sheet-own-questions');
+  await fitsAPhone(page, 'sheet-own-questions');
+  await button(page, `Answer ${ROWS} rows`).click();
+  await page.getByRole('grid').waitFor();
+  await tab(page, 'Check');
+  await expect(page.getByText('These figures may flatter moved')).toBeVisible();
+  await gavel.cli('rm', 'moved');
+  await expect(page.getByText('moved has been deleted')).toBeVisible();
+});
+
+test('one gesture gives one label, which can be mended and outlives its question', async ({
+  page,
+  gavel,
+}) => {
+  const sheet = await answerSheet(page, gavel);
+  const labelled = async () =>
+    (await (await gavel.call(`${sheet}/rows?status=labelled`)).json()).rows.map(
+      ({ labels }: { labels: unknown }) => labels,
+    );
+  await fitsAPhone(page, 'sheet-answers');
+  await tab(page, 'Review');
+  await page.getByText('Urgent', { exact: true }).click();
+  await page.reload();
+  await expect(page.getByRole('heading', { name: 'Is it urgent?' })).toBeVisible();
+  await page.getByRole('button', { name: /^Yes/ }).dblclick();
+  await button(page, 'Change a label').click();
+  await expect.poll(labelled).toEqual([{ urgent: 1 }]);
+  await expect(page.getByRole('grid').getByRole('row')).toHaveCount(2);
+  await page.getByRole('grid').getByRole('row').last().click();
+  const picker = page.getByRole('dialog').getByRole('combobox', { name: 'Your label' }).last();
+  await picker.selectOption('No label');
+  await expect.poll(labelled).toEqual([]);
+  await picker.selectOption('No');
+  await expect.poll(labelled).toEqual([{ urgent: 0 }]);
+  await fitsAPhone(page, 'sheet-row');
+  await button(page, 'Close').click();
+
+  await tab(page, 'Set up');
+  await page.getByRole('combobox', { name: 'Questions' }).selectOption('triage');
+  await button(page, 'Write your own').click();
+  await expect(button(page, `Answer ${ROWS} rows`)).toBeDisabled();
+  await page.getByRole('combobox', { name: 'Questions' }).selectOption('guard');
+  await button(page, `Answer ${ROWS} rows`).click();
+  await page.getByRole('grid').waitFor();
+  await button(page, 'Export…').click();
+  await fitsAPhone(page, 'sheet-export');
+  expect(await saved(page, () => button(page, 'Export').click())).toContain('urgent_label');
+  await button(page, 'More for this sheet').click();
+  await page.getByRole('menuitem', { name: 'Delete' }).click();
+  await expect(page.getByRole('dialog')).toContainText('Your labels go with it');
 });

@@ -1,5 +1,6 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
+  import { untrack } from 'svelte';
   import ModelNote from '../../answers/ModelNote.svelte';
   import { type RowQuery, runSheet, type Sheet } from '../../api/sheets';
   import Button from '../../components/Button.svelte';
@@ -7,10 +8,10 @@
   import TextField from '../../components/TextField.svelte';
   import { asWords, formatCount, shortName } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
-  import { attempt } from '../../state/toasts.svelte';
+  import { attempt, toast } from '../../state/toasts.svelte';
   import Charts, { type Slice } from './Charts.svelte';
   import RowTable from './RowTable.svelte';
-  import { linkToSheet } from './tabs';
+  import { linkToLabelled, linkToSheet } from './tabs';
   import { countRows, optionLabel } from './words';
 
   const TYPING_MS = 200;
@@ -20,7 +21,9 @@
   const run = $derived(sheet.run);
   let typed = $state('');
   let search = $state('');
-  let status = $state<RowQuery['status']>();
+  let status = $state<RowQuery['status']>(
+    location.hash === linkToLabelled(untrack(() => sheet.id)) ? 'labelled' : undefined,
+  );
   let slice = $state<Slice>();
   let total = $state<number>();
 
@@ -48,6 +51,11 @@
   function pick(picked?: Slice): void {
     slice = picked;
     if (picked?.status) status = undefined;
+  }
+
+  async function retry(): Promise<void> {
+    const { state } = await runSheet(server.api, sheet.id);
+    if (state === 'done') toast('These rows have nothing to read, so there is nothing to try');
   }
 
   function clear(): void {
@@ -78,6 +86,9 @@
         {countRows(sheet.rows)} · {shortName(run.model)}
         {#if run.failed > 0}
           · <button onclick={() => show('failed')}>{formatCount(run.failed)} failed</button>
+          {#if sheet.state === 'done' && !run.model_changed && !run.model_deleted}
+            · <button onclick={() => attempt('Could not start', retry)}>Try them again</button>
+          {/if}
         {/if}
         {#if run.cut > 0}
           · <button onclick={() => show('cut')}>{formatCount(run.cut)} cut short</button>

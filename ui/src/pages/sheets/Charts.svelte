@@ -40,9 +40,9 @@
 </script>
 
 {#snippet bar(part: Slice, label: string, count: number)}
-  <button aria-pressed={isPicked(part)} title={label} onclick={() => toggle(part)}>
+  <button aria-pressed={isPicked(part)} onclick={() => toggle(part)}>
     <span class="fill" style:width="{Math.min(1, count / answered) * 100}%"></span>
-    <bdi class="truncate">{label}</bdi>
+    <bdi>{label}</bdi>
     <span class="figures">{formatCount(count)}</span>
   </button>
 {/snippet}
@@ -93,7 +93,7 @@
     padding: 0 0.375rem var(--space-1);
   }
   .bars {
-    max-height: 10.25rem;
+    max-height: max(10.25rem, 32vh);
     margin-bottom: auto;
     overflow-y: auto;
   }
@@ -104,15 +104,20 @@
     justify-content: space-between;
     gap: var(--space-2);
     width: 100%;
-    height: 1.5rem;
-    padding: 0 0.375rem;
+    min-height: 1.5rem;
+    padding: 0.125rem 0.375rem;
     border: 0;
     border-radius: 0.3125rem;
     outline-offset: -2px;
     background: none;
     font-size: var(--text-xs);
+    line-height: 1.25;
+    text-align: start;
     cursor: pointer;
     isolation: isolate;
+  }
+  bdi {
+    overflow-wrap: anywhere;
   }
   button:hover {
     background: var(--hover);

@@ -5,9 +5,11 @@
   import Row from '../../components/Row.svelte';
   import Segmented from '../../components/Segmented.svelte';
   import Switch from '../../components/Switch.svelte';
+  import { asWords } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
   import { toast } from '../../state/toasts.svelte';
-  import { countRows, exportName, rowsDone } from './words';
+  import ModelChanged from './ModelChanged.svelte';
+  import { countRows, exportName, keepsLabels, rowsDone } from './words';
 
   const FORMATS: { value: ExportFormat; label: string }[] = [
     { value: 'xlsx', label: 'Excel' },
@@ -22,7 +24,12 @@
   let withLabels = $state(true);
   let working = $state(false);
   const format = $derived(chosen ?? sheet.format);
-  const hasLabels = $derived(Object.values(sheet.labelled).some((count) => count > 0));
+  const hasLabels = $derived(keepsLabels(sheet));
+  const aboutLabels = $derived.by(() => {
+    if (!hasLabels) return 'You have labelled no rows yet.';
+    const ids = Object.keys(sheet.set_aside).map(asWords);
+    return ids.length > 0 ? `Also those from before the questions changed: ${ids.join(', ')}.` : '';
+  });
   const labels = $derived(hasLabels && withLabels);
   const waiting = $derived(sheet.rows - rowsDone(sheet));
 
@@ -41,7 +48,7 @@
   <div>
     <Segmented label="Format" options={FORMATS} bind:value={() => format, (it) => (chosen = it)} />
   </div>
-  <Row title="Include your labels" text={hasLabels ? undefined : 'You have labelled no rows yet.'}>
+  <Row title="Include your labels" text={aboutLabels}>
     <Switch
       label="Include your labels"
       checked={labels}
@@ -49,5 +56,6 @@
       onchange={(checked) => (withLabels = checked)}
     />
   </Row>
+  <ModelChanged {sheet} onact={onclose} />
   {#if waiting > 0}<Notice tone="warning" title="No answers yet for {countRows(waiting)}" />{/if}
 </Dialog>

@@ -20,6 +20,7 @@
   import Answers from './Answers.svelte';
   import DeleteDialog from './DeleteDialog.svelte';
   import ExportDialog from './ExportDialog.svelte';
+  import ModelChanged from './ModelChanged.svelte';
   import RunStatus from './RunStatus.svelte';
   import Setup from './Setup.svelte';
   import { linkToSheet, type Tab, TABS } from './tabs';
@@ -31,7 +32,7 @@
   const server = useServer();
   const fetched = new Fetched(
     () => showSheet(server.api, id),
-    () => server.changes('sheets', 'presets'),
+    () => server.changes('sheets', 'presets', 'models'),
   );
   const gone = $derived(fetched.error?.code === 'NOT_FOUND');
   const sheet = $derived(gone ? undefined : fetched.value);
@@ -70,6 +71,7 @@
   {#if sheet}
     <div class="frame">
       {#if sheet.run}<RunStatus {sheet} run={sheet.run} />{/if}
+      {#if tab !== 'setup'}<div class="changed"><ModelChanged {sheet} /></div>{/if}
       <div class="view"><View {sheet} /></div>
     </div>
     {#if dialog === 'export'}
@@ -97,6 +99,7 @@
   }
   nav {
     display: flex;
+    flex-wrap: wrap;
     padding: 2px;
     border-radius: var(--radius-sm);
     background: var(--hover);
@@ -128,10 +131,13 @@
     flex-direction: column;
     height: 100%;
   }
+  .changed:has(:global(*)) {
+    padding: var(--space-3) var(--space-3) 0;
+  }
   .view {
     position: relative;
     flex: 1;
-    min-height: 0;
+    min-height: 10rem;
     overflow: auto;
     container-type: inline-size;
   }

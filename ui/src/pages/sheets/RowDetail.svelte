@@ -3,11 +3,11 @@
   import type { Sheet, SheetRow, SheetRun } from '../../api/sheets';
   import Dialog from '../../components/Dialog.svelte';
   import Notice from '../../components/Notice.svelte';
-  import { capitalize, formatCount } from '../../lib/format';
+  import { asWords, capitalize, formatCount } from '../../lib/format';
   import { asDecided } from './answer';
+  import LabelPicker from './LabelPicker.svelte';
   import RowPicture from './RowPicture.svelte';
   import { linkToSheet } from './tabs';
-  import { optionLabel } from './words';
 
   interface Props {
     sheet: Sheet;
@@ -82,20 +82,22 @@
       </dl>
     </section>
 
-    {#if !row.error}
+    {#if !row.error || Object.keys(row.labels).length > 0}
       <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
       <section class="answers" aria-label="Its answers" tabindex="0">
         {#each run.questions as question (question.id)}
           {const { id } = $derived(question)}
           {const answer = $derived(row.answers[id])}
           {const label = $derived(row.labels[id])}
-          {#if answer}
+          {#if answer || label !== undefined}
             <div>
-              <AnswerCard {id} {question} answer={asDecided(question, answer)} />
-              {#if label !== undefined}
-                <p class="muted">Your label: <bdi>{optionLabel(question, label)}</bdi></p>
-              {/if}
-              {#if answer.passage}
+              {#if answer}<AnswerCard
+                  {id}
+                  {question}
+                  answer={asDecided(question, answer)}
+                />{:else}<h3>{asWords(id)}</h3>{/if}
+              <LabelPicker sheet={sheet.id} row={row.index} {question} {label} />
+              {#if answer?.passage}
                 <label class="muted">
                   <input
                     type="radio"
@@ -109,7 +111,9 @@
             </div>
           {/if}
         {/each}
-        {#if Object.keys(row.answers).length === 0}<p class="muted">Not answered yet.</p>{/if}
+        {#if !row.error && Object.keys(row.answers).length === 0}<p class="muted">
+            Not answered yet.
+          </p>{/if}
       </section>
     {/if}
   </div>
@@ -118,8 +122,7 @@
 <style>
   .sides {
     display: grid;
-    grid-auto-columns: minmax(0, 1fr);
-    grid-auto-flow: column;
+    grid-template-columns: repeat(auto-fit, minmax(min(100%, 14rem), 1fr));
     gap: var(--space-4);
   }
   section {
@@ -148,6 +151,7 @@
   }
   .answers {
     display: grid;
+    grid-template-columns: minmax(0, 1fr);
     align-content: start;
     gap: var(--space-2);
   }

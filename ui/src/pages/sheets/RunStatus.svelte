@@ -57,9 +57,11 @@
         />
       </div>
       <!-- One button for both, so that it keeps the focus. -->
-      <Button variant={running ? 'secondary' : 'primary'} onclick={toggle}>
-        {running ? 'Cancel' : 'Resume'}
-      </Button>
+      {#if running || !(run.model_changed || run.model_deleted)}
+        <Button variant={running ? 'secondary' : 'primary'} onclick={toggle}>
+          {running ? 'Cancel' : 'Resume'}
+        </Button>
+      {/if}
     </div>
     {#if sheet.error}
       {const error = $derived({ code: 'FAILED', message: sheet.error })}
@@ -78,16 +80,17 @@
   }
   .line {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
-    gap: var(--space-3);
+    gap: var(--space-1) var(--space-3);
   }
   strong {
     font-weight: 600;
   }
   span {
-    min-width: 14rem;
+    flex: 0 1 14rem;
   }
   .bar {
-    flex: 1;
+    flex: 1 1 4rem;
   }
 </style>

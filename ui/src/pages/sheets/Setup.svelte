@@ -14,11 +14,22 @@
   import NeedsModel from '../../pictures/NeedsModel.svelte';
   import { EXAMPLE_QUESTIONS } from '../../pictures/questions';
   import BuiltInNote from '../../questions/BuiltInNote.svelte';
+  import {
+    type FormQuestion,
+    isBlank,
+    newQuestion,
+    problemOf,
+    reviveQuestions,
+    toWire,
+  } from '../../questions/model';
   import { CLEAN_LABEL, countExamples, presetTitle } from '../../questions/presets';
   import { followPreset } from '../../state/preset.svelte';
   import { useServer } from '../../state/server.svelte';
   import { attempt } from '../../state/toasts.svelte';
   import { linkTo } from '..';
+  import ModelQuestions from '../teach/ModelQuestions.svelte';
+  import { runWithQuestions } from './api';
+  import OwnQuestions, { OWN_DRAFT } from './OwnQuestions.svelte';
   import PicturePreview from './PicturePreview.svelte';
   import Preview from './Preview.svelte';
   import ReadDialog from './ReadDialog.svelte';
@@ -27,6 +38,8 @@
 
   /** The last run's own questions, or before any run the example for pictures. No preset can have this name. */
   const AS_BEFORE = '+';
+  /** Those that are written on this page. */
+  const OWN = '*';
 
   let { sheet }: { sheet: Sheet } = $props();
   const server = useServer();
@@ -38,6 +51,7 @@
     whole?: boolean;
     clean?: boolean;
   }>({});
+  let own = $state<FormQuestion[]>([]);
   let rereading = $state(false);
   let failure = $state<ApiError>();
 
@@ -47,11 +61,15 @@
   });
   const presetName = $derived(chosen.preset ?? (run || pictures ? run?.preset : 'triage'));
   const preset = $derived(server.presets.find(({ name }) => name === presetName));
+  const isOwn = $derived(presetName === OWN);
   const example = $derived(pictures && !run ? EXAMPLE_QUESTIONS : undefined);
   const presets = $derived([
     ...server.presets.map((each) => ({ value: each.name, label: presetTitle(each) })),
     ...(example ? [{ value: AS_BEFORE, label: example.subject.instructions }] : []),
-    ...(run && !preset ? [{ value: AS_BEFORE, label: 'The same as before' }] : []),
+    ...(run && !server.presets.some(({ name }) => name === run.preset)
+      ? [{ value: AS_BEFORE, label: 'The same as before' }]
+      : []),
+    ...(own.length > 0 ? [{ value: OWN, label: 'Written here' }] : []),
   ]);
   const asked = $derived(
     preset?.questions ?? run?.questions.map(({ id }) => id) ?? example?.subject.criteria ?? [],
@@ -72,13 +90,32 @@
       ? countExamples(shown.value?.questions) > 0
       : (run?.questions.some(({ examples }) => examples > 0) ?? false),
   );
+  const wordings = $derived(
+    isOwn
+      ? own.map(({ wording }) => wording.text || undefined)
+      : Object.values((preset ? shown.value?.questions : run?.asked) ?? {}).map(
+          (it) => it.instructions,
+        ),
+  );
+  const unfinished = $derived.by(() => {
+    if (!isOwn) return undefined;
+    const begun = own.filter((question) => !isBlank(question));
+    return begun.length > 0 ? begun.map(problemOf).find(Boolean) : 'Write a question.';
+  });
   const note = $derived.by(() => {
     if (columns.length === 0) return 'Tick at least one column.';
+    if (unfinished) return unfinished;
     if (run) return 'A change here replaces this model’s answers. Your labels are kept.';
     const kept = pictures ? 'Gavel’s copies' : 'The rows';
     return `${kept} stay on this computer until you delete them, or leave them unused for 30 days.`;
   });
-  const ready = $derived(model !== undefined && columns.length > 0);
+  const ready = $derived(model !== undefined && columns.length > 0 && !unfinished);
+
+  function write(): void {
+    if (own.length === 0) own = reviveQuestions(server.drafts.get(OWN_DRAFT)) ?? [];
+    if (own.length === 0) own = [newQuestion()];
+    chosen.preset = OWN;
+  }
 
   async function read(options: ReadOptions): Promise<void> {
     await attempt('Could not read it that way', () => readSheet(server.api, sheet.id, options));
@@ -89,7 +126,9 @@
     const questions = preset ? undefined : example;
     const options = { model, preset: preset?.name, questions, columns, read_all: whole, clean };
     try {
-      await runSheet(server.api, sheet.id, options);
+      const written = isOwn && toWire(own);
+      if (written) await runWithQuestions(server.api, sheet.id, options, written);
+      else await runSheet(server.api, sheet.id, options);
       location.assign(linkToSheet(sheet.id));
     } catch (error) {
       failure = ApiError.from(error);
@@ -134,15 +173,20 @@
     {/if}
 
     <Section title="What to ask">
-      <Row title="Questions" text={asked.map(asWords).join(' · ')}>
-        <a href={linkTo('presets', '+')}>Write your own</a>
+      <Row title="Questions" text={isOwn ? undefined : asked.map(asWords).join(' · ')}>
+        {#if !isOwn}<Button variant="ghost" onclick={write}>Write your own</Button>{/if}
         <Select
           label="Questions"
           hideLabel
           options={presets}
-          bind:value={() => preset?.name ?? AS_BEFORE, (name) => (chosen.preset = name)}
+          bind:value={
+            () => preset?.name ?? (isOwn ? OWN : AS_BEFORE), (name) => (chosen.preset = name)
+          }
         />
-        {#snippet below()}<BuiltInNote preset={shown.value} />{/snippet}
+        {#snippet below()}{#if isOwn}{#key own}<OwnQuestions
+                bind:questions={own}
+                readers={models.filter(({ name }) => name === model)}
+              />{/key}{:else}<BuiltInNote preset={shown.value} />{/if}{/snippet}
       </Row>
       {#if model || !pictures}
         <Row title="Model" text={model ? undefined : 'You have no model yet.'}>
@@ -157,6 +201,13 @@
             <a href={linkTo('models')}>Get a model</a>
           {/if}
           {#snippet below()}
+            {#if model}
+              <ModelQuestions
+                {model}
+                asked={wordings}
+                onask={(questions) => ([own, chosen.preset] = [questions, OWN])}
+              />
+            {/if}
             {#if model && !pictures}
               <ModelNote
                 {model}
@@ -210,11 +261,12 @@
   }
   .start {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
     gap: var(--space-4);
   }
   p {
-    flex: 1;
+    flex: 1 1 12rem;
     font-size: var(--text-xs);
     overflow-wrap: anywhere;
   }

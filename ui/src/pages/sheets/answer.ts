@@ -11,6 +11,12 @@ export function isSameLabel(one?: SheetLabel, other?: SheetLabel): boolean {
   return JSON.stringify(one) === JSON.stringify(other);
 }
 
+/** A multi's label, with that option ticked or unticked. */
+export function toggled(options: number[], option: number): number[] {
+  const others = options.filter((other) => other !== option);
+  return others.length < options.length ? others : [...options, option].sort((a, b) => a - b);
+}
+
 /** A row's answer in the shape that `/api/decide` gives, which is what `AnswerCard` draws. */
 export function asDecided(question: SheetQuestion, answer: SheetAnswer): Answer {
   const { options, type } = question;

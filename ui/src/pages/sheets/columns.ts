@@ -3,11 +3,19 @@ import { asWords } from '../../lib/format';
 
 /** A wide sheet's other columns are in a row's detail, where they slow no scroll. */
 const MOST_OTHERS = 24;
-const WIDTHS: Record<string, string> = { noul: '7.5rem', multi: '13rem' };
+/** In letters. Longer answers are cut, and a row's detail has them whole. */
+const WIDEST_ANSWER = 56;
 
 export type Column = { title: string; sort: string; width: string } & (
   { shows: 'cell'; cell: number } | { shows: 'answer' | 'confidence'; question: SheetQuestion }
 );
+
+/** Room for the longest answer, which for a multi is taken to be two options, and a label's mark. */
+function answerWidth({ type, options }: SheetQuestion, title: string): string {
+  const [longest = 0, next = 0] = options.map(({ length }) => length).sort((a, b) => b - a);
+  const letters = Math.max(title.length, type === 'multi' ? longest + next + 2 : longest);
+  return `calc(${Math.min(letters, WIDEST_ANSWER) * 0.45}rem + 2.75rem)`;
+}
 
 /** The table's columns: what the model read, then its answers, then the rest. */
 export function tableColumns(names: string[], run: SheetRun): Column[] {
@@ -17,7 +25,7 @@ export function tableColumns(names: string[], run: SheetRun): Column[] {
   });
   const answers = run.questions.flatMap((question): Column[] => {
     const [id, title] = [question.id, asWords(question.id)];
-    const width = WIDTHS[question.type] ?? '9.5rem';
+    const width = answerWidth(question, title);
     return [
       { shows: 'answer', question, title, sort: `answer:${id}`, width },
       { shows: 'confidence', question, title: 'Sure', sort: `confidence:${id}`, width: '4.25rem' },

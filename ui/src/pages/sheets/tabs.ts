@@ -15,6 +15,11 @@ export function linkToSheet(id: string, tab: Tab = 'answers'): string {
   return linkTo('sheets', tab === 'answers' ? id : `${id}.${tab}`);
 }
 
+/** The Answers tab, showing only the rows that have a label. */
+export function linkToLabelled(id: string): string {
+  return linkTo('sheets', `${id}.labelled`);
+}
+
 /** Reads the item of an address that `linkToSheet` made. */
 export function placeOf(item: string): { id: string; tab: Tab } {
   const [id = '', name] = item.split('.');

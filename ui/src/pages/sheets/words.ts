@@ -9,12 +9,19 @@ export function countRows(count: number): string {
 
 export function optionLabel(question: SheetQuestion, option: SheetLabel): string {
   if (Array.isArray(option)) return listAnswers(option.map((each) => optionLabel(question, each)));
-  return asWords(question.options[option] ?? '').replace(/\.$/, '');
+  const words = asWords(question.options[option] ?? '');
+  // A scale's levels are sentences.
+  return question.type === 'score' ? words.replace(/\.$/, '') : words;
 }
 
 /** Rows that need no more work, whether they were answered or failed. */
 export function rowsDone({ run }: Sheet): number {
   return run ? run.answered + run.failed : 0;
+}
+
+/** Those whose question or option has gone count too. */
+export function keepsLabels({ labelled, set_aside }: Sheet): boolean {
+  return [labelled, set_aside].flatMap(Object.values).some((count) => count > 0);
 }
 
 export function formatDay(time: string): string {

@@ -39,9 +39,9 @@
       questions[0],
   );
   const scores = $derived(
-    (check.value ?? []).flatMap(({ model, questions: reports }) => {
+    (check.value ?? []).flatMap(({ model, model_changed: changed, questions: reports }) => {
       const report = question && reports[question.id];
-      return report?.rows ? [{ model, report }] : [];
+      return report?.rows ? [{ model, changed, report }] : [];
     }),
   );
   const current = $derived(scores.find(({ model }) => model === sheet.run?.model));

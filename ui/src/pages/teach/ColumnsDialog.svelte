@@ -7,7 +7,7 @@
   import { asWords } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
   import { labelFromColumn, type Taken } from './api';
-  import { hasLabels, suggestLabelColumn } from './words';
+  import { hasLabels, suggestLabelColumns } from './words';
 
   interface Props {
     sheet: Sheet;
@@ -26,9 +26,11 @@
   ];
   const replaces = untrack(() => hasLabels(sheet));
   const picks = $state(
-    untrack(() => run.questions).map((question) => {
-      const suggested = !sheet.labelled[question.id] && suggestLabelColumn(question.id, columns);
-      return { question, column: suggested || '' };
+    untrack(() => {
+      const suggested = suggestLabelColumns(sheet, run.questions, columns);
+      return run.questions.map((question, at) => {
+        return { question, column: (!sheet.labelled[question.id] && suggested[at]) || '' };
+      });
     }),
   );
   const picked = $derived(picks.filter(({ column }) => column));

@@ -3,6 +3,7 @@
   import Button from '../../components/Button.svelte';
   import Section from '../../components/Section.svelte';
   import { formatChance, formatCount } from '../../lib/format';
+  import LabelPicker from '../sheets/LabelPicker.svelte';
   import RowPicture from '../sheets/RowPicture.svelte';
   import { optionLabel } from '../sheets/words';
   import type { CheckReport } from './api';
@@ -31,7 +32,7 @@
       </Button>
     {/if}
   {/snippet}
-  {#each all ? mistakes : mistakes.slice(0, FIRST_SHOWN) as mistake (mistake.row)}
+  {#each all ? mistakes : mistakes.slice(0, FIRST_SHOWN) as mistake (`${mistake.row} ${question.id}`)}
     <div class="mistake">
       {#if sheet.pictures}<RowPicture sheet={sheet.id} row={mistake.row} />{/if}
       <div>
@@ -39,9 +40,9 @@
         <p class="facts muted">
           Row {formatCount(mistake.row + 1)} · Gavel said
           <bdi class="wrong">{optionLabel(question, mistake.answer)}</bdi>,
-          {formatChance(mistake.confidence)} sure · The label is
-          <bdi class="right">{optionLabel(question, mistake.label)}</bdi>
+          {formatChance(mistake.confidence)} sure
         </p>
+        <LabelPicker sheet={sheet.id} row={mistake.row} {question} label={mistake.label} />
       </div>
     </div>
   {/each}
@@ -54,6 +55,9 @@
     align-items: center;
     gap: var(--space-3);
   }
+  .mistake > div {
+    min-width: 0;
+  }
   p {
     overflow-wrap: anywhere;
   }
@@ -65,8 +69,5 @@
   }
   .wrong {
     color: var(--danger);
-  }
-  .right {
-    color: var(--success);
   }
 </style>

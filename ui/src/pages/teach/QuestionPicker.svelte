@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { MediaQuery } from 'svelte/reactivity';
   import type { SheetQuestion } from '../../api/sheets';
   import Segmented from '../../components/Segmented.svelte';
   import Select from '../../components/Select.svelte';
@@ -10,8 +11,11 @@
 
   let { questions, current }: { questions: SheetQuestion[]; current: string } = $props();
   const options = $derived(questions.map(({ id }) => ({ value: id, label: asWords(id) })));
+  const wide = new MediaQuery('min-width: 40rem');
   const fits = $derived(
-    options.length <= 5 && options.map(({ label }) => label).join('').length <= MOST_LETTERS,
+    wide.current &&
+      options.length <= 5 &&
+      options.map(({ label }) => label).join('').length <= MOST_LETTERS,
   );
   const choose = (id: string): void => void (chosen.question = id);
 </script>

@@ -5,8 +5,8 @@
   import { formatCount } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
   import { attempt, toast } from '../../state/toasts.svelte';
-  import { linkToSheet } from '../sheets/tabs';
-  import { countRows, exportName } from '../sheets/words';
+  import { linkToLabelled, linkToSheet } from '../sheets/tabs';
+  import { countRows, exportName, keepsLabels } from '../sheets/words';
   import { chosen } from './chosen.svelte';
   import QuestionPicker from './QuestionPicker.svelte';
   import Reviewing from './Reviewing.svelte';
@@ -46,6 +46,13 @@
         <Button
           variant="ghost"
           disabled={!hasLabels(sheet)}
+          onclick={() => location.assign(linkToLabelled(sheet.id))}
+        >
+          Change a label
+        </Button>
+        <Button
+          variant="ghost"
+          disabled={!keepsLabels(sheet)}
           onclick={() => attempt('Could not export', exportLabels)}
         >
           Export the labels

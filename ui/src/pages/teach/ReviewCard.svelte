@@ -9,7 +9,7 @@
   import { optionLabel } from '../sheets/words';
   import type { ReviewRow } from './api';
   import Key from './Key.svelte';
-  import { optionKeys } from './keys';
+  import { onSingleClick, optionKeys } from './keys';
 
   interface Props {
     sheet: Sheet;
@@ -59,7 +59,7 @@
       class={{ said }}
       aria-pressed={several ? said : undefined}
       aria-keyshortcuts={key}
-      onclick={() => onpick(option)}
+      onclick={onSingleClick(() => onpick(option))}
     >
       {#if key}<Key name={key} />{/if}
       {#if several}
@@ -95,13 +95,14 @@
   }
   .options {
     display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(max(13rem, 40%), 1fr));
+    grid-template-columns: repeat(auto-fit, minmax(max(min(13rem, 100%), 40%), 1fr));
     gap: var(--space-2);
   }
   button {
     display: flex;
     align-items: center;
     gap: var(--space-2);
+    min-width: 0;
     padding: var(--space-2) var(--space-3);
     border: 1px solid var(--border-strong);
     border-radius: var(--radius-sm);

@@ -8,12 +8,12 @@
   import ErrorNotice from '../../components/ErrorNotice.svelte';
   import { formatCount } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
-  import { asLabel, isSameLabel } from '../sheets/answer';
+  import { asLabel, isSameLabel, toggled } from '../sheets/answer';
   import { linkToSheet } from '../sheets/tabs';
   import { countRows, optionLabel } from '../sheets/words';
   import { labelRow, rowsToReview } from './api';
   import Key from './Key.svelte';
-  import { meaningOf } from './keys';
+  import { meaningOf, onSingleClick } from './keys';
   import { ReviewQueue } from './queue.svelte';
   import ReviewCard from './ReviewCard.svelte';
   import Toolbar from './Toolbar.svelte';
@@ -64,8 +64,7 @@
     else if (meaning === 'skip') void queue.answer();
     else if (meaning === 'confirm') void queue.answer(label);
     else if (!Array.isArray(label)) void queue.answer(meaning);
-    else if (label.includes(meaning)) label = label.filter((option) => option !== meaning);
-    else label = [...label, meaning].sort((a, b) => a - b);
+    else label = toggled(label, meaning);
   }
 
   function onkeydown(event: KeyboardEvent): void {
@@ -99,7 +98,10 @@
       <EmptyState title="No rows left to label" text={ending}>
         {#snippet icon()}<CircleCheck size={20} aria-hidden="true" />{/snippet}
         <Toolbar>
-          <Button variant="primary" onclick={() => location.assign(linkToSheet(sheetId, 'check'))}>
+          <Button
+            variant="primary"
+            onclick={onSingleClick(() => location.assign(linkToSheet(sheetId, 'check')))}
+          >
             See how right Gavel is
           </Button>
           {#if queue.skipped > 0}
@@ -111,13 +113,21 @@
   </div>
   <Toolbar>
     <p class="muted" role="status">{lastStep}</p>
-    <Button aria-keyshortcuts="U" disabled={!queue.last} onclick={() => act('undo')}>
+    <Button aria-keyshortcuts="U" disabled={!queue.last} onclick={onSingleClick(() => act('undo'))}>
       Undo<Key name="u" />
     </Button>
-    <Button aria-keyshortcuts="S" disabled={!queue.current} onclick={() => act('skip')}>
+    <Button
+      aria-keyshortcuts="S"
+      disabled={!queue.current}
+      onclick={onSingleClick(() => act('skip'))}
+    >
       Skip<Key name="s" />
     </Button>
-    <Button variant="primary" disabled={!queue.current} onclick={() => act('confirm')}>
+    <Button
+      variant="primary"
+      disabled={!queue.current}
+      onclick={onSingleClick(() => act('confirm'))}
+    >
       {isSameLabel(label, said) ? 'Gavel is right' : 'Save these'}<Key name="Enter" />
     </Button>
   </Toolbar>

@@ -28,7 +28,10 @@
       })),
   );
 
-  function describe({ report }: Score): string {
+  function describe({ changed, report }: Score): string {
+    if (changed) return 'before the model changed';
+    if (report.teaching_unused) return 'its teaching does not apply';
+    if (report.maybe_taught) return 'perhaps taught on these rows';
     if (report.taught) return 'taught on these rows';
     if (report.among_examples > 0) return `${countRows(report.among_examples)} among its examples`;
     const range = `likely ${report.interval.map(formatShare).join(' to ')}`;

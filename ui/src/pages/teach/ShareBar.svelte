@@ -27,6 +27,16 @@
     align-items: center;
     gap: var(--space-3);
   }
+  @container (max-width: 30rem) {
+    .share {
+      grid-template-columns: minmax(0, 1fr) 2.5rem;
+      row-gap: 0;
+    }
+    .name,
+    .note {
+      grid-column: 1 / -1;
+    }
+  }
   .name {
     overflow-wrap: anywhere;
   }

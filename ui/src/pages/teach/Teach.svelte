@@ -53,7 +53,7 @@
         <p>What was learned does not apply to the new wording. Your labels do, so teach again.</p>
       </Notice>
     {/if}
-    {#if last.value !== undefined || last.error}
+    {#if (last.value !== undefined || last.error) && !sheet.run.model_deleted}
       <TeachForm {sheet} run={sheet.run} {teaching} />
     {/if}
   {:else}

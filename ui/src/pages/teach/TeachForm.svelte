@@ -12,20 +12,26 @@
   import Bar from '../../components/Bar.svelte';
   import Button from '../../components/Button.svelte';
   import ErrorNotice from '../../components/ErrorNotice.svelte';
+  import Row from '../../components/Row.svelte';
   import Section from '../../components/Section.svelte';
+  import Switch from '../../components/Switch.svelte';
   import TextField from '../../components/TextField.svelte';
   import { asWords, formatCount, shortName } from '../../lib/format';
+  import { Fetched } from '../../state/fetched.svelte';
   import { useServer } from '../../state/server.svelte';
   import { attempt } from '../../state/toasts.svelte';
   import { sameModel } from '../models/names';
   import { countRows } from '../sheets/words';
-  import { startTeaching, type Teaching } from './api';
+  import { startTeaching, taughtOf, type Teaching } from './api';
+  import { onSingleClick } from './keys';
   import { FEWEST_TO_FIT, suggestName } from './words';
 
   let { sheet, run, teaching }: { sheet: Sheet; run: SheetRun; teaching?: Teaching } = $props();
   const server = useServer();
   let typed = $state<string>();
   let refusal = $state<ApiError>();
+  let startOver = $state(false);
+  let starting = false;
 
   const keepsAll = $derived(server.readsExamples(run.model));
   const models = $derived(server.models.map((model) => shortName(model.name)));
@@ -49,25 +55,44 @@
       .filter(([, count]) => count > 0)
       .map(([id, count]) => `${asWords(id)} (${countRows(count)})`),
   );
+  const namesake = $derived(server.models.find((model) => sameModel(model.name, name)));
+  const sources = $derived(
+    server.models.filter(
+      (it) => it.details.parent_model && (it === namesake || it.name === run.model),
+    ),
+  );
+  const earlier = new Fetched(
+    async () => (await Promise.all(sources.map((it) => taughtOf(server.api, it.name)))).flat(),
+    () => sources.map(({ digest }) => digest).join(),
+  );
+  const wasTaught = $derived(Boolean(earlier.value?.length));
+  const aboutEarlier = $derived.by(() => {
+    if (startOver) return 'It forgets what it was taught before, and learns from this sheet alone.';
+    return earlier.value?.some(({ id, texts_kept }) => !texts_kept && sheet.labelled[id])
+      ? 'The texts that it learned from are not on this computer, so for those questions your labels replace the earlier ones.'
+      : 'While this is off, your labels add to those that it learned from before.';
+  });
   const hint = $derived.by(() => {
     if (running) return undefined;
     if (sheet.state !== 'done') return 'Only the rows that are answered so far will be used.';
-    const replaces = models.some((model) => sameModel(model, name));
-    return replaces
+    return namesake && !wasTaught
       ? `You have a model of this name. It is replaced${keepsAll ? '' : ' if teaching helps'}.`
       : undefined;
   });
 
   async function submit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    if (running) return;
+    if (running || starting) return;
     // Or the suggestion would move on, once a model has taken it.
-    [typed, refusal] = [name.trim(), undefined];
+    [typed, refusal, starting] = [name.trim(), undefined, true];
     try {
-      started.set(sheet.id, (await startTeaching(server.api, sheet.id, name)).id);
+      const request = { name, start_over: wasTaught && startOver };
+      started.set(sheet.id, (await startTeaching(server.api, sheet.id, request)).id);
+      startOver = false;
     } catch (error) {
       refusal = ApiError.from(error);
     }
+    starting = false;
   }
 </script>
 
@@ -90,11 +115,17 @@
       type="submit"
       variant={teaching?.saved && !teaching.reworded ? 'secondary' : 'primary'}
       aria-disabled={running !== undefined}
+      onclick={onSingleClick(() => {})}
     >
       {teaching ? 'Teach again' : 'Teach'}
     </Button>
     {#if hint}<p class="hint muted">{hint}</p>{/if}
   </form>
+  {#if wasTaught && !running}
+    <Row title="Start over" text={aboutEarlier}>
+      <Switch label="Start over" checked={startOver} onchange={(on) => (startOver = on)} />
+    </Row>
+  {/if}
   {#if running}
     {const { id, completed, total } = $derived(running)}
     <div class="progress">

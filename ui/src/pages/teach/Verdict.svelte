@@ -16,7 +16,8 @@
     better_than_guessing: { tone: 'success', words: 'Better than guessing' },
   } as const;
 
-  let { sheet, model, report, onreview }: Score & { sheet: Sheet; onreview: () => void } = $props();
+  let { sheet, model, changed, report, onreview }: Score & { sheet: Sheet; onreview: () => void } =
+    $props();
   const { tone, words } = $derived(VERDICTS[report.verdict]);
   const teach = (): void => location.assign(linkToSheet(sheet.id, 'teach'));
 </script>
@@ -29,11 +30,26 @@
         It was taught on these rows. Teach has the fair figures, from rows that it had not seen.
       </p>
     </Notice>
+  {:else if report.maybe_taught}
+    <Notice tone="warning" title="These figures may flatter {shortName(model)}">
+      <p>
+        Gavel cannot tell whether it was taught on these rows, as the texts that it learned from are
+        not here.
+      </p>
+    </Notice>
   {:else if report.among_examples > 0}
     <Notice tone="warning" title="These figures flatter {shortName(model)}">
       <p>
         The preset’s examples gave it the answer to {countRows(report.among_examples)} of these. Check
         it on other rows.
+      </p>
+    </Notice>
+  {/if}
+  {#if report.teaching_unused}
+    <Notice tone="warning" title="What {shortName(model)} was taught does not apply here">
+      <p>
+        It learned other wording or options, so these are its base model’s answers. Teach it again,
+        or ask its own question under Set up.
       </p>
     </Notice>
   {/if}
@@ -47,8 +63,10 @@
   {/if}
   <Toolbar>
     <p class="muted">
-      {#if !report.taught && report.among_examples === 0}<Badge {tone}>{words}</Badge>{/if}
-      {shortName(model)}, on {countRows(report.rows)} with a label
+      {#if !report.taught && !report.maybe_taught && report.among_examples === 0}<Badge {tone}>
+          {words}
+        </Badge>{/if}
+      {shortName(model)}{changed ? ' as it was' : ''}, on {countRows(report.rows)} with a label
     </p>
     {#if report.verdict === 'too_few_rows' && report.rows < sheet.rows}
       <Button onclick={onreview}>Label more rows</Button>

@@ -6,6 +6,7 @@ import type { components } from '../../api/schema';
 import { at, type SheetQuestion } from '../../api/sheets';
 import type { Job } from '../../api/types';
 import { shortName } from '../../lib/format';
+import { compact, members } from '../../questions/json';
 import { nameForFolder } from '../models/names';
 
 type Schemas = components['schemas'];
@@ -14,7 +15,7 @@ export type CheckReport = Schemas['CheckReport'];
 export type ReviewRow = Schemas['ReviewRow'];
 export type Teaching = Schemas['Teaching'];
 /** How one model did on one question. */
-export type Score = { model: string; report: CheckReport };
+export type Score = { model: string; changed: boolean; report: CheckReport };
 /** What came of taking a question's labels from a column. */
 export type Taken = Schemas['ColumnLabels'] & { question: SheetQuestion; column: string };
 
@@ -56,8 +57,20 @@ export async function checkSheet(api: Api, id: string): Promise<Schemas['ModelCh
   return (await unwrap(api.http.GET('/api/sheets/{id}/check', at(id)))).models;
 }
 
-export function startTeaching(api: Api, id: string, name: string): Promise<Job> {
-  return unwrap(api.http.POST('/api/sheets/{id}/teach', { ...at(id), body: { name } }));
+export function startTeaching(api: Api, id: string, body: Schemas['TeachRequest']): Promise<Job> {
+  return unwrap(api.http.POST('/api/sheets/{id}/teach', { ...at(id), body }));
+}
+
+/** Empty unless it is a taught model. */
+export async function taughtOf(api: Api, model: string): Promise<Schemas['Taught'][]> {
+  return (await unwrap(api.http.POST('/api/show', { body: { model } }))).taught ?? [];
+}
+
+/** Those that a model holds, as JSON text. */
+export async function ownQuestions(api: Api, model: string): Promise<string | undefined> {
+  const text = await unwrap(api.http.POST('/api/show', { body: { model }, parseAs: 'text' }));
+  const questions = members(compact(text))?.get('questions');
+  return questions === 'null' ? undefined : questions;
 }
 
 export function lastTeaching(api: Api, id: string): Promise<Teaching | null> {

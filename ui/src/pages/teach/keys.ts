@@ -19,6 +19,11 @@ export function optionKeys({ type, options }: Question): string[] {
   return type === 'noul' ? NO_AND_YES : OPTION_KEYS.slice(0, options.length);
 }
 
+/** A double click's second half would land on what the first one brought up, unseen. */
+export function onSingleClick(act: () => void): (click: MouseEvent) => void {
+  return (click) => (click.detail > 1 ? click.preventDefault() : act());
+}
+
 /** A command, or the option to label the row with. A held key must not label unseen rows. */
 export function meaningOf(press: Press, question: Question): Command | number | undefined {
   const key = press.key.toLowerCase();

@@ -3,7 +3,7 @@ import { formatShare } from '../../lib/format';
 import type { ReviewRow } from './api';
 import { meaningOf, optionKeys } from './keys';
 import { ReviewQueue } from './queue.svelte';
-import { suggestLabelColumn, suggestName } from './words';
+import { suggestLabelColumn, suggestLabelColumns, suggestName } from './words';
 
 test('a share is never rounded to none or to all', () => {
   expect([0, 0.001, 0.714, 0.999, 1].map(formatShare)).toEqual(['0%', '1%', '71%', '99%', '100%']);
@@ -14,6 +14,22 @@ test('a label column is known by its name, and an exported answer is not one', (
   expect(suggestLabelColumn('intent', ['intent', 'Correct intent'])).toBe('Correct intent');
   expect(suggestLabelColumn('intent', ['intent', 'intent_confidence'])).toBeUndefined();
   expect(suggestLabelColumn('intent', ['text', 'label'])).toBeUndefined();
+});
+
+test('a column that names no question goes to the one question that its cells fit', () => {
+  const team = { id: 'team', type: 'choice', options: ['billing', 'tech_help'] };
+  const urgent = { id: 'urgent', type: 'noul', options: ['no', 'yes'] };
+  const suggest = (questions: (typeof team)[], name: string, cell: string) =>
+    suggestLabelColumns({ columns: ['text', name], preview: [['hi', cell]] }, questions, [name]);
+  expect(suggest([urgent, team], 'label', 'Tech help')).toEqual([undefined, 'label']);
+  expect(suggest([urgent, team], 'Category', 'billing')).toEqual([undefined, 'Category']);
+  expect(suggest([urgent, team], 'label', 'yes')).toEqual(['label', undefined]);
+  expect(suggest([urgent, team], 'paid', 'yes')).toEqual([undefined, undefined]);
+  expect(suggest([urgent, { ...urgent, id: 'spam' }], 'label', 'yes')).toEqual([
+    undefined,
+    undefined,
+  ]);
+  expect(suggest([urgent], 'Label', '1')).toEqual(['Label']);
 });
 
 test('a suggested name is valid and free', () => {
