@@ -42,7 +42,7 @@ test.each(['{}', '{"b":0,"1":0}', '1.0', '12345678901234567890', '{"__proto__":0
 
 test.each(['a\0b', 'x'.repeat(200_000)])('text that no argument can hold goes on stdin', (text) => {
   const request = { model: 'm', ask: { preset: 'p' }, stateJson: JSON.stringify(text) };
-  const input = `gavel() { cat; }\n${cli({ address: '', own: true }, request)}`;
+  const input = `gavel() { cat; }\n${cli({ address: '' }, request)}`;
   expect(JSON.parse(execFileSync('sh', { input, encoding: 'utf8' }))).toBe(text);
 });
 
@@ -51,14 +51,15 @@ test('questions that no argument can hold are read from a descriptor, beside the
     q: { type: 'noul', examples: [{ state: 'x'.repeat(200_000), answer: true }] },
   };
   const ask = { questionsJson: JSON.stringify(questions) };
-  const code = cli({ address: '', own: true }, { model: 'm', ask, stateJson: '[1]' });
+  const code = cli({ address: '' }, { model: 'm', ask, stateJson: '[1]' });
   const input = `gavel() { echo [; cat "\${6#@}"; echo ,; cat; echo ]; }\n${code}`;
   expect(JSON.parse(execFileSync('sh', { input, encoding: 'utf8' }))).toEqual([questions, [1]]);
 });
 
 test('only a client of someone else’s server is given its address and key', () => {
   const target = { address: 'http://127.0.0.1:1', key: 'k' };
-  const server = (own) => JSON.parse(mcpConfig({ ...target, own }, 'mcpServers')).mcpServers.gavel;
-  expect(server(true)).toEqual({ command: 'gavel', args: ['mcp'] });
-  expect(server(false).env).toEqual({ GAVEL_HOST: target.address, GAVEL_API_KEY: 'k' });
+  const server = (own) => JSON.parse(mcpConfig({ ...target, ...own }, 'mcpServers')).mcpServers.gavel;
+  const [command, home] = ['/opt/Gavel app/gavel', '/data'];
+  expect(server({ command, home })).toEqual({ command, args: ['mcp'], env: { GAVEL_HOME: home } });
+  expect(server({}).env).toEqual({ GAVEL_HOST: target.address, GAVEL_API_KEY: 'k' });
 });

@@ -191,9 +191,8 @@ impl Client {
         self.get(&format!("/api/sheets/{id}/check"))
     }
 
-    pub fn teach(&self, id: &str, name: ModelName) -> Call<'_, Job> {
-        let request = TeachRequest { name };
-        self.post(&format!("/api/sheets/{id}/teach"), &request)
+    pub fn teach(&self, id: &str, request: &TeachRequest) -> Call<'_, Job> {
+        self.post(&format!("/api/sheets/{id}/teach"), request)
     }
 
     pub fn teaching(&self, id: &str) -> Call<'_, Teaching> {

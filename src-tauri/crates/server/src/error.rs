@@ -130,7 +130,9 @@ impl From<ServiceError> for ApiError {
             ServiceError::ModelNotFound { .. } | ServiceError::NoDefaultModel => {
                 Code::ModelNotFound
             }
-            ServiceError::Teaching(TeachError::BaseMissing(_)) => Code::ModelNotFound,
+            ServiceError::Teaching(TeachError::BaseMissing(_) | TeachError::ModelDeleted(_)) => {
+                Code::ModelNotFound
+            }
             ServiceError::Teaching(_) => return ApiError::invalid(error),
             ServiceError::JobNotFound => Code::NotFound,
             ServiceError::SheetRunning => Code::OperationInProgress,

@@ -63,13 +63,32 @@ pub struct Decider {
 impl Decider {
     pub async fn decide(&self, request: DecideRequest) -> Result<Decision, ServiceError> {
         let asked = (self.resolve(request.model.as_ref(), &request.controls)).await?;
+        self.decide_with(&asked, request).await
+    }
+
+    /// The model as it is once any refit that it needs has ended, and [pinned](Registry::pin).
+    pub async fn refitted(&self, pinned: Resolved) -> Result<Resolved, ServiceError> {
+        Ok(self.registry.pin(self.fitter.refitted(pinned).await?))
+    }
+
+    /// For when a pinned model is done with: it goes from memory if its name has moved on.
+    pub async fn unload_removed(&self) {
+        self.answerer.pool.unload_removed().await;
+    }
+
+    /// Has exactly this model answer, whichever one the request names.
+    pub async fn decide_with(
+        &self,
+        asked: &Resolved,
+        request: DecideRequest,
+    ) -> Result<Decision, ServiceError> {
         let request = self.cleaned(request).await?;
         let controls = &request.controls;
-        let questions = self.questions(request.ask, &asked, controls).await?;
-        let (target, routing) = self.registry.route(&asked, &request.state)?;
+        let questions = self.questions(request.ask, asked, controls).await?;
+        let (target, routing) = self.registry.route(asked, &request.state)?;
         self.registry.admit_images(&target, &request.images).await?;
-        let (state, notice) = (Arc::new(request.state), self.notice(&asked, &questions));
-        let decision = match self.lease(&asked, &target, controls).await? {
+        let (state, notice) = (Arc::new(request.state), self.notice(asked, &questions));
+        let decision = match self.lease(asked, &target, controls).await? {
             Some(model) => Decision {
                 load_duration: model.load_wait(),
                 ..model.answer(&state, &request.images, questions).await?
@@ -174,9 +193,9 @@ impl Decider {
         let has_examples = questions.values().any(|it| !it.examples.is_empty());
         let unread = (has_examples && !asked.model.manifest.reads_examples())
             .then(|| format!("{} did not read the examples; gavel:base does.", asked.name));
-        let sentences =
-            Vec::from_iter(self.fitter.outdated_notice(asked).into_iter().chain(unread));
-        (!sentences.is_empty()).then(|| sentences.join(" "))
+        let untaught = self.registry.untaught_notice(asked, questions);
+        let sentences = [untaught, self.fitter.outdated_notice(asked), unread];
+        (sentences.into_iter().flatten()).reduce(|one, other| one + " " + &other)
     }
 
     /// Settles `clean`, which a preset may ask for, and cleans the state if it applies.

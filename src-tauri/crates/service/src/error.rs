@@ -151,6 +151,11 @@ pub enum TeachError {
     #[error("it was taught on {0}, which is not here; run `gavel pull {0}`, then import it again")]
     BaseMissing(String),
     #[error(
+        "\"{0}\", which answered this sheet, has been deleted; answer the sheet with another model, \
+         or bring this one back under Models"
+    )]
+    ModelDeleted(String),
+    #[error(
         "it was taught on other weights than the {0} that is here; get the same {0} as on the \
          machine that exported it, or teach it again from its labels"
     )]

@@ -28,7 +28,7 @@ pub use answering::{
 pub use decide::{Ask, Batch, BatchItem, DecideRequest, Decider};
 pub use error::{Misfit, ServiceError, TeachError};
 pub use events::{Event, Events};
-pub use fitting::{Example, Fitted, Fitter, LeftOut, Lesson};
+pub use fitting::{Earlier, Example, Fitted, Fitter, LeftOut, Lesson};
 pub use gavel_engine::{Compute, CutOptions, Losses, PlanError, disable_telemetry};
 pub use jobs::{Job, JobKind, JobState, Jobs, Lifetime, Listener, Task};
 pub use models::{HubFolder, Models, Recipe};

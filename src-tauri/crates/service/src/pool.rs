@@ -260,7 +260,7 @@ impl ModelPool {
         let keep_alive = keep_alive.unwrap_or(self.registry.settings.get().keep_alive);
         let spec = self.checks.load_spec(target);
         let lease = self.scheduler.lease(spec.clone(), keep_alive).await?;
-        if spec.is_removed() {
+        if spec.is_removed() && target.pin.is_none() {
             // Deleted since it was resolved: this request must not keep it in memory.
             self.unload_removed().await;
         }

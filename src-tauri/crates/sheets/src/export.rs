@@ -1,5 +1,6 @@
 //! A sheet as a file again, with its answers in new columns.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Seek;
 
@@ -28,6 +29,8 @@ struct Added<'a> {
     questions: Vec<(&'a String, Vec<String>)>,
     passages: bool,
     labels: bool,
+    /// By question id and row, the labels that the present questions have no place for.
+    set_aside: Vec<(&'a String, &'a BTreeMap<usize, String>)>,
     note: bool,
 }
 
@@ -61,6 +64,7 @@ impl OpenSheet {
             questions: questions.map(|(id, it)| (id, option_names(it))).collect(),
             passages: answers.is_some_and(|answers| answers.run.read_all),
             labels,
+            set_aside: self.labels.set_aside().filter(|_| labels).collect(),
             note: answers.is_some_and(|answers| answers.count(Outcome::Whole) < answers.done()),
         };
         let mut columns = self.record.columns.clone();
@@ -92,6 +96,13 @@ impl Added<'_> {
             names.extend(self.passages.then(|| format!("{id}_passage")));
             names.extend(self.labels.then(|| format!("{id}_label")));
         }
+        for &(id, _) in &self.set_aside {
+            let is_asked = self.questions.iter().any(|&(asked, _)| asked == id);
+            names.push(format!(
+                "{id}{}_label",
+                if is_asked { "_earlier" } else { "" }
+            ));
+        }
         names.extend(self.note.then(|| "note".into()));
         names
     }
@@ -115,6 +126,7 @@ impl Added<'_> {
                 ));
             }
         }
+        cells.extend((self.set_aside.iter()).map(|(_, rows)| text(rows.get(&row.index).cloned())));
         if self.note {
             cells.push(text(row.error.or_else(|| row.cut.then(|| CUT_NOTE.into()))));
         }

@@ -75,7 +75,7 @@
 </script>
 
 <Section title="Your models" text={server.models.length > 0 ? aboutDefault : undefined}>
-  {#snippet tools()}{#if server.settings && server.models.length > 0}<ImportTaught />{/if}{/snippet}
+  {#snippet tools()}{#if server.settings}<ImportTaught />{/if}{/snippet}
   {#each server.models as model (model.name)}
     {const name = $derived(shortName(model.name))}
     <Row title={name} text={describe(model)}>

@@ -94,7 +94,7 @@
   <div class={['panes', { own: !preset, comparing: rival }]}>
     <div class="asked">
       <Editor {draft} {input} {clean} />
-      <Questions {draft} {preset} {readers} whole={whole.value} />
+      <Questions {draft} {model} {preset} {readers} whole={whole.value} />
     </div>
     <Answers {draft} {wanted} {model} {rival} {ids} {clean} />
   </div>

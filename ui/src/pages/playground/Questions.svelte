@@ -11,6 +11,7 @@
   import { useServer } from '../../state/server.svelte';
   import { attempt, toast } from '../../state/toasts.svelte';
   import { loadPreset } from '../presets/store';
+  import ModelQuestions from '../teach/ModelQuestions.svelte';
   import type { Draft } from './draft.svelte';
 
   /** No preset can have this name. */
@@ -18,6 +19,7 @@
 
   interface Props {
     draft: Draft;
+    model: string;
     /** Without it, the draft's own questions are asked. */
     preset?: PresetSummary;
     /** The same preset, once it has been fetched. */
@@ -25,7 +27,7 @@
     readers: Reader[];
   }
 
-  let { draft, preset, whole, readers }: Props = $props();
+  let { draft, model, preset, whole, readers }: Props = $props();
   const server = useServer();
   const options = $derived([
     ...presetOptions(server.presets),
@@ -47,6 +49,20 @@
     toast('The copy replaced the questions that you wrote here', { action });
   }
 
+  const wordings = $derived(
+    preset
+      ? Object.values(whole?.questions ?? {}).map(({ instructions }) => instructions)
+      : draft.questions.map(({ wording }) => wording.text || undefined),
+  );
+
+  function ask(questions: Draft['questions']): void {
+    const before = draft.questions;
+    [draft.questions, draft.own] = [questions, true];
+    if (before.every(isBlank)) return;
+    const action = { label: 'Undo', run: () => (draft.questions = before) };
+    toast('They replaced the questions that you wrote here', { action });
+  }
+
   function saveAsPreset(): void {
     server.drafts.set('handoff', { questions: draft.questions, clean: draft.clean });
     location.assign(linkTo('presets', '+'));
@@ -65,6 +81,7 @@
       {preset ? 'Edit a copy' : 'Save as preset'}
     </Button>
   </header>
+  <div class="about"><ModelQuestions {model} asked={wordings} onask={ask} /></div>
   {#if !preset}
     <div class="form"><QuestionList bind:questions={draft.questions} {readers} /></div>
   {:else}

@@ -10,7 +10,7 @@ use crate::harness::*;
 use crate::teaching::{question, teach_rows};
 
 /// `fast` is a sentence encoder, and `base` blends another with it and with the NLI model `judge`.
-async fn blends(variables: &[(&str, &str)]) -> Gavel {
+pub async fn blends(variables: &[(&str, &str)]) -> Gavel {
     let gavel = Gavel::with(variables).await;
     for (name, checkpoint) in [
         ("fast", "embedding-bert"),

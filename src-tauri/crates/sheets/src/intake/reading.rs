@@ -155,7 +155,7 @@ impl OpenSheet {
             };
         }
         self.folder.save_record(&record)?;
-        *self = OpenSheet::load(self.folder.clone())?;
+        *self = OpenSheet::load(self.folder.clone(), self.registry.clone())?;
         Ok(self.folder.keep_only(&record.files())?)
     }
 }

@@ -93,6 +93,7 @@ pub(super) fn render(job: service::Job) -> Job {
         }),
         completed: progress.completed,
         total: progress.total,
+        failed: job.failed_rows,
         started_at: Time(job.started_at),
         error,
     }
