@@ -24,6 +24,10 @@ fn plain(name: &str) -> String {
     kept.flat_map(char::to_lowercase).collect()
 }
 
+pub(crate) fn is_text_name(name: &str) -> bool {
+    TEXT_NAMES.contains(&plain(name).as_str())
+}
+
 /// The column that a user means: the one spelled so, or else the only one that differs from it
 /// just in case or spacing.
 pub fn find_column(columns: &[String], typed: &str) -> Result<usize, TableError> {
@@ -48,8 +52,12 @@ pub fn find_column(columns: &[String], typed: &str) -> Result<usize, TableError>
     }
 }
 
-/// The column with the most prose in these rows, or `None` if none has any.
-pub fn suggest_text_column(columns: &[String], first_rows: &[Vec<Cell>]) -> Option<usize> {
+/// The column with the most prose in these rows, or `None` if none has any. It is never `hidden`.
+pub fn suggest_text_column(
+    columns: &[String],
+    first_rows: &[Vec<Cell>],
+    hidden: &[usize],
+) -> Option<usize> {
     let score = |at: usize| {
         // A category repeats, so each text counts once.
         let cells = first_rows.iter().filter_map(|row| row.get(at));
@@ -61,18 +69,22 @@ pub fn suggest_text_column(columns: &[String], first_rows: &[Vec<Cell>]) -> Opti
         });
         let letters = prose.flat_map(str::chars).filter(|c| c.is_alphabetic());
         let bytes: usize = letters.map(char::len_utf8).sum();
-        let is_usual = TEXT_NAMES.contains(&plain(&columns[at]).as_str());
+        let is_usual = is_text_name(&columns[at]);
         if is_usual { bytes * 2 } else { bytes }
     };
-    let scores = (0..columns.len()).rev().map(|at| (score(at), at));
+    let shown = (0..columns.len()).rev().filter(|at| !hidden.contains(at));
+    let scores = shown.map(|at| (score(at), at));
     let (best, at) = scores.max_by_key(|&(score, _)| score)?;
     (best > 0).then_some(at)
 }
 
-/// `wanted`, or `wanted_2`, `wanted_3`… if a column has that name in any case or spacing.
-pub fn unused_name(columns: &[String], wanted: &str) -> String {
+/// Names for columns that belong together: `stem` with each of the `endings`. If a column has one
+/// of them, in any case or spacing, the stem of all becomes `stem_2`, `stem_3`…
+pub fn unused_names(columns: &[String], stem: &str, endings: &[&str]) -> Vec<String> {
     let taken: HashSet<String> = columns.iter().map(|name| plain(name)).collect();
-    numbered(wanted, |name| taken.contains(&plain(name)))
+    let names = |stem: &str| Vec::from_iter(endings.iter().map(|it| format!("{stem}{it}")));
+    let is_taken = |stem: &str| names(stem).iter().any(|name| taken.contains(&plain(name)));
+    names(&numbered(stem, is_taken))
 }
 
 fn numbered(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {

@@ -32,6 +32,8 @@ pub enum TableError {
     Empty,
     #[error("there are no rows below the header, which is row {header_row}")]
     NoRows { header_row: usize },
+    #[error("the worksheet holds only formulas that have no values yet; {CALCULATE}")]
+    OnlyFormulas,
     #[error("the folder has no pictures; Gavel reads .png, .jpg and .webp files")]
     NoPictures,
     #[error(transparent)]
@@ -76,8 +78,6 @@ pub enum TableError {
         "line {line} is not a JSON object; JSON Lines has one object on each line, and no array around them"
     )]
     NotAnObject { line: usize },
-    #[error("line {line} has half of a character (a lone surrogate) in a string; remove it")]
-    LoneSurrogate { line: usize },
     #[error("there is no column named {name}; the columns are {}", list(.columns, ", "))]
     NoSuchColumn { name: String, columns: Vec<String> },
     #[error("{name} could be the column {}; type it exactly", list(.columns, " or "))]
@@ -120,6 +120,7 @@ impl TableError {
     }
 }
 
+pub(crate) const CALCULATE: &str = "to give them values, open it in a spreadsheet and save it";
 const MILLION: u64 = 1_000_000;
 const SPLIT: &str = "split it into smaller files";
 

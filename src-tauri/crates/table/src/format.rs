@@ -13,6 +13,9 @@ pub enum Format {
     Xlsx,
     #[serde(rename = "jsonl")]
     JsonLines,
+    /// A `.txt` file: one text a line, or a table such as Excel saves. It is written as TSV.
+    #[serde(rename = "txt")]
+    Text,
 }
 
 impl Format {
@@ -25,7 +28,7 @@ impl Format {
     pub fn extension(self) -> &'static str {
         match self {
             Self::Csv => "csv",
-            Self::Tsv => "tsv",
+            Self::Tsv | Self::Text => "tsv",
             Self::Xlsx => "xlsx",
             Self::JsonLines => "jsonl",
         }
@@ -34,7 +37,7 @@ impl Format {
     pub fn media_type(self) -> &'static str {
         match self {
             Self::Csv => "text/csv; charset=utf-8",
-            Self::Tsv => "text/tab-separated-values; charset=utf-8",
+            Self::Tsv | Self::Text => "text/tab-separated-values; charset=utf-8",
             Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
             Self::JsonLines => "application/x-ndjson",
         }
@@ -48,8 +51,8 @@ impl FromStr for Format {
     fn from_str(extension: &str) -> Result<Self, TableError> {
         match extension.trim().to_ascii_lowercase().as_str() {
             "csv" => Ok(Self::Csv),
-            // Excel saves tab-separated text as .txt.
-            "tsv" | "tab" | "txt" => Ok(Self::Tsv),
+            "tsv" | "tab" => Ok(Self::Tsv),
+            "txt" => Ok(Self::Text),
             "xlsx" | "xlsm" => Ok(Self::Xlsx),
             "jsonl" | "ndjson" => Ok(Self::JsonLines),
             "xls" => Err(TableError::OldWorkbook),
@@ -94,4 +97,17 @@ pub struct Dialect {
     pub(crate) worksheet: Option<String>,
     /// The file's own header for each column whose name is not that header.
     pub(crate) headers: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) placement: Option<Placement>,
+}
+
+/// Where a table lies in its worksheet. Rows and columns count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Placement {
+    /// 0 if there is none.
+    pub header_row: usize,
+    /// The first and last of each run of rows, between the empty ones.
+    pub rows: Vec<(usize, usize)>,
+    /// The first with nothing in it or to its right, from the header down.
+    pub free_column: usize,
 }

@@ -9,15 +9,17 @@ mod format;
 mod read;
 mod separator;
 mod write;
+mod xlsx;
 
 pub use cell::Cell;
-pub use columns::{find_column, suggest_text_column, unused_name};
+pub use columns::{find_column, suggest_text_column, unused_names};
 pub use error::{Choices, Limit, TableError};
 pub use format::{Dialect, Format, ReadOptions};
 pub use read::Table;
 pub use read::folder::{FolderFile, PictureRows, list_folder, read_picture};
 pub use separator::Separator;
 pub use write::Writer;
+pub use write::original::{AddRow, Original};
 
 pub const MAX_FILE_BYTES: u64 = 250_000_000;
 /// Of all the parts of a workbook, and again of its cells' texts, which may share one part.

@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
-use crate::{Cell, TableError, cell::is_number};
+use crate::{Cell, TableError, cell::is_number, columns::is_text_name};
 
 /// How many rows [`find`] wants to see.
 pub(crate) const SAMPLE_ROWS: usize = 60;
 /// How many of them may be the header, unless the user says otherwise.
 const CANDIDATE_ROWS: usize = 20;
+/// How many rows a title may have if it is as wide as its table.
+const TITLE_ROWS: usize = 3;
+/// A text of more words than this reads as prose, though a name can be as long.
+const NAME_WORDS: usize = 3;
 
 /// A row that is not empty.
 #[derive(Clone, Debug)]
@@ -36,7 +40,7 @@ impl Row {
             .map(Cell::text)
     }
 
-    fn filled(&self) -> usize {
+    pub fn filled(&self) -> usize {
         self.texts().count()
     }
 
@@ -49,14 +53,12 @@ impl Row {
     }
 
     /// Whether each cell could be a column's name, and none is a value or a piece of a sentence.
-    fn is_names(&self) -> bool {
+    pub fn is_names(&self) -> bool {
         self.texts().all(|text| {
-            let is_short = text.split_whitespace().count() <= 6 || text.ends_with('?');
+            let is_short = words(text) <= 6 || text.ends_with('?');
             let is_sentence =
                 text.starts_with(' ') || (text.ends_with(['.', '!']) && text.len() > 12);
-            is_year(text)
-                || (text.contains(char::is_alphabetic) && is_short && !is_sentence)
-                || text == "#"
+            is_year(text) || (has_letters(text) && is_short && !is_sentence) || text == "#"
         })
     }
 }
@@ -97,6 +99,7 @@ pub(crate) fn find(sample: &[Row]) -> Result<usize, TableError> {
     }
 
     // Notes can be as wide as a small table. What gives them away is a better header below.
+    let mut has_rival = false;
     for at in first + 1..top.len().min(rows.len() - 1) {
         let (above, row) = (&rows[..at], &rows[at]);
         if !row.is_names() || row.filled() < width {
@@ -107,13 +110,27 @@ pub(crate) fn find(sample: &[Row]) -> Result<usize, TableError> {
         let is_wider = above
             .iter()
             .all(|it| it.span().end < row.span().end && it.filled() < width.max(2));
-        if is_after_gap && is_wider {
+        let signs = Signs::of(row, above, &rows[at + 1..]);
+        let names_text = signs.names_text && at <= first + TITLE_ROWS;
+        let is_fuller = above.iter().all(|it| it.filled() < width);
+        if (is_after_gap && is_wider)
+            || (is_fuller && (signs.over_numbers || signs.names_text))
+            || (width == 1 && names_text && signs.over_prose)
+        {
             return Ok(row.number);
         }
+        let is_title = header.texts().all(|it| words(it) > 1 || !has_letters(it));
+        has_rival |= (names_text && (signs.over_prose || width == 1))
+            || (is_fuller && (signs.over_prose || (is_wider && header.span().end < end)))
+            || (at == first + 1 && (signs.over_numbers || (is_title && signs.over_prose)));
         let is_lone_title = at == first + 1 && is_after_gap && header.filled() == 1;
         if is_lone_title || (!header.is_names() && (is_after_gap || is_wider)) {
             return Err(unclear());
         }
+    }
+
+    if has_rival {
+        return Err(unclear());
     }
 
     // A number above a number is data, so the file may have no header.
@@ -124,7 +141,61 @@ pub(crate) fn find(sample: &[Row]) -> Result<usize, TableError> {
     if header.cells.iter().zip(below).any(is_data) {
         return Err(unclear());
     }
+    // So is prose that stands alone, or beside a value that comes again below.
+    let is_repeated =
+        |(at, cell): (usize, &Cell)| column(&rows[first + 1..], at).any(|text| text == cell.text());
+    let is_prose = |text: &str| words(text) > NAME_WORDS;
+    let mut values = (header.cells.iter().enumerate()).filter(|(_, it)| !is_prose(it.text()));
+    let is_alone = width == 1 && header.filled() == 1;
+    let is_copied = rows[first + 1..].iter().any(|it| it.cells == header.cells);
+    if header.texts().any(is_prose) && !is_copied && (is_alone || values.any(is_repeated)) {
+        return Err(unclear());
+    }
     Ok(header.number)
+}
+
+/// What sets a row of names apart from the rows around it, in at least one column.
+#[derive(Default)]
+struct Signs {
+    /// A word stands over nothing but numbers or dates.
+    over_numbers: bool,
+    /// A few words stand over texts that are mostly much longer.
+    over_prose: bool,
+    /// It is the first row with a usual name for a column of texts.
+    names_text: bool,
+}
+
+impl Signs {
+    fn of(row: &Row, above: &[Row], below: &[Row]) -> Self {
+        let mut signs = Self::default();
+        let is_named = above.iter().flat_map(Row::texts).any(is_text_name);
+        for (at, cell) in row.cells.iter().enumerate() {
+            let (name, texts) = (cell.text(), Vec::from_iter(column(below, at)));
+            if texts.is_empty() || !has_letters(name) || texts.contains(&name) {
+                continue;
+            }
+            let longer = texts.iter().filter(|text| text.len() * 2 > name.len() * 3);
+            let is_short = words(name) <= NAME_WORDS && !name.ends_with(['.', '!', '?']);
+            signs.over_numbers |= !texts.iter().copied().any(has_letters);
+            signs.over_prose |= is_short && longer.count() * 2 > texts.len();
+            signs.names_text |= !is_named && is_text_name(name);
+        }
+        signs
+    }
+}
+
+/// The texts in one column of these rows.
+fn column(rows: &[Row], at: usize) -> impl Iterator<Item = &str> {
+    let cells = rows.iter().filter_map(move |row| row.cells.get(at));
+    cells.filter(|cell| !cell.is_empty()).map(Cell::text)
+}
+
+fn words(text: &str) -> usize {
+    text.split_whitespace().count()
+}
+
+fn has_letters(text: &str) -> bool {
+    text.contains(char::is_alphabetic)
 }
 
 /// The row numbers to offer, and 0 for no header.

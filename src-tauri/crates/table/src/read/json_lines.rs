@@ -101,6 +101,7 @@ fn parse(text: &str, line: usize) -> Result<Object, TableError> {
     if !text.trim_start().starts_with('{') {
         return Err(TableError::NotAnObject { line });
     }
+    let text = &without_half_characters(text);
     let object: IndexMap<String, &RawValue> = serde_json::from_str(text).map_err(|error| {
         let before = text.char_indices().filter(|&(at, _)| at < error.column());
         let column = before.count();
@@ -112,11 +113,32 @@ fn parse(text: &str, line: usize) -> Result<Object, TableError> {
         .collect()
 }
 
+/// Puts U+FFFD for each escaped surrogate that has no partner, as when a text was cut in an emoji.
+fn without_half_characters(json: &str) -> String {
+    const ESCAPE_BYTES: usize = r"\uD83D".len();
+    let unit = |at: usize| {
+        let hex = json.get(at..at + ESCAPE_BYTES)?.strip_prefix(r"\u")?;
+        u16::from_str_radix(hex, 16).ok()
+    };
+    let (mut mended, mut next) = (json.to_owned(), 0);
+    for (at, _) in json.match_indices('\\') {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match (unit(at), unit(at + ESCAPE_BYTES)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => next = at + 2 * ESCAPE_BYTES,
+            (Some(0xD800..=0xDFFF), _) => mended.replace_range(at..at + ESCAPE_BYTES, r"\ufffd"),
+            _ => {}
+        }
+    }
+    mended
+}
+
 fn cell(json: &str, line: usize) -> Result<Cell, TableError> {
     let cell = match json.as_bytes().first() {
-        // The line is valid, so only an escape that is no character can fail here.
         Some(b'"') => serde_json::from_str::<String>(json)
-            .map_err(|_| TableError::LoneSurrogate { line })?
+            .map_err(|_| TableError::BadJson { line, column: 1 })?
             .into(),
         Some(b'{' | b'[') => Cell::new(json, Kind::Json),
         Some(b't' | b'f') => Cell::new(json, Kind::Boolean),

@@ -15,7 +15,7 @@ pub use table::Table;
 
 impl Table {
     /// Reads the whole file once, so that a fault anywhere in it shows here. The iterator then
-    /// fails only if the disk does, or the file changes. A workbook's rows are held in memory.
+    /// fails only if the disk does, or the file changes.
     pub fn open(
         path: impl AsRef<Path>,
         format: Format,
@@ -28,7 +28,7 @@ impl Table {
             _ => {}
         }
         match format {
-            Format::Csv | Format::Tsv => delimited::open(path, format, options),
+            Format::Csv | Format::Tsv | Format::Text => delimited::open(path, format, options),
             Format::Xlsx => workbook::open(path, options),
             Format::JsonLines => json_lines::open(path),
         }

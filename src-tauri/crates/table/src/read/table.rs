@@ -13,6 +13,8 @@ pub struct Table {
     row_count: usize,
     dialect: Dialect,
     pub(crate) worksheets: Vec<String>,
+    pub(crate) hidden_columns: Vec<usize>,
+    pub(crate) left_out: Option<String>,
     rows: Rows,
 }
 
@@ -31,6 +33,8 @@ impl Table {
             row_count,
             dialect,
             worksheets: Vec::new(),
+            hidden_columns: Vec::new(),
+            left_out: None,
             rows,
         }
     }
@@ -53,6 +57,16 @@ impl Table {
 
     pub fn worksheet(&self) -> Option<&str> {
         self.dialect.worksheet.as_deref()
+    }
+
+    /// The places of those that a worksheet hides.
+    pub fn hidden_columns(&self) -> &[usize] {
+        &self.hidden_columns
+    }
+
+    /// A sentence about what the file holds that could not be read, if anything.
+    pub fn left_out(&self) -> Option<&str> {
+        self.left_out.as_deref()
     }
 
     pub fn dialect(&self) -> &Dialect {
@@ -97,7 +111,7 @@ pub(crate) struct Extent {
     header_row: usize,
     /// `None` until that row has been added.
     pub header: Option<Row>,
-    columns: Option<Range<usize>>,
+    pub columns: Option<Range<usize>>,
     rows: usize,
 }
 

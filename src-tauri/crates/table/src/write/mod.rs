@@ -1,5 +1,6 @@
 //! Writes a sheet in any of the formats.
 
+pub mod original;
 mod workbook;
 
 use std::{
@@ -49,11 +50,11 @@ impl<W: Write + Send> Writer<W> {
             Format::JsonLines if dialect.format != format => Body::JsonLines(columns.to_vec()),
             Format::JsonLines => Body::JsonLines(headers.clone()),
             Format::Xlsx => Body::Workbook(Box::new(WorkbookWriter::new(dialect)?)),
-            Format::Csv | Format::Tsv => {
+            Format::Csv | Format::Tsv | Format::Text => {
                 // Excel takes a file without this mark for the system's code page.
                 out.write_all("\u{feff}".as_bytes())?;
                 let separator = match (format, dialect.format, dialect.separator.byte()) {
-                    (Format::Tsv, ..) => b'\t',
+                    (Format::Tsv | Format::Text, ..) => b'\t',
                     (_, Format::Csv, Some(separator)) => separator,
                     _ => b',',
                 };

@@ -1,4 +1,4 @@
-//! Writes XLSX. Text goes in as a string, so it is never a formula.
+//! Writes a new workbook. Text goes in as a string, so it is never a formula.
 
 use std::{collections::HashMap, io::Write};
 
@@ -14,7 +14,7 @@ const PLAIN_DIGITS: usize = 11;
 /// Excel keeps no more of a number.
 const EXACT_DIGITS: usize = 15;
 /// In characters. A date in a narrower column shows as `####`.
-const COLUMN_WIDTH: f64 = 20.0;
+pub(super) const COLUMN_WIDTH: f64 = 20.0;
 
 pub(crate) struct WorkbookWriter {
     workbook: Workbook,

@@ -1,4 +1,4 @@
-use gavel_table::{Format, TableError, find_column, suggest_text_column, unused_name};
+use gavel_table::{Format, TableError, find_column, suggest_text_column, unused_names};
 
 use crate::csv;
 
@@ -21,16 +21,18 @@ fn a_column_is_found_whatever_its_case_or_spacing() {
 
 #[test]
 fn a_new_column_takes_no_name_in_use() {
-    let columns = ["Urgent", "urgent_2"].map(String::from);
-    assert_eq!(unused_name(&columns, "urgent"), "urgent_3");
-    assert_eq!(unused_name(&columns, "team"), "team");
+    let columns = ["Urgent", "urgent_2", "Tone confidence"].map(String::from);
+    let names = |stem| unused_names(&columns, stem, &["", "_confidence"]);
+    assert_eq!(names("urgent"), ["urgent_3", "urgent_3_confidence"]);
+    assert_eq!(names("team"), ["team", "team_confidence"]);
+    assert_eq!(names("tone"), ["tone_2", "tone_2_confidence"]);
 }
 
 #[test]
 fn the_prose_column_is_suggested() {
     let suggested = |text| {
         let sheet = csv(text);
-        suggest_text_column(&sheet.columns, &sheet.rows)
+        suggest_text_column(&sheet.columns, &sheet.rows, &[])
     };
     let link = "https://example.com/a/very/long/path/to/the/ticket";
     assert_eq!(

@@ -37,8 +37,16 @@ fn a_bad_line_is_named_without_its_text() {
         refused(r#"[{"a":1}]"#),
         TableError::NotAnObject { line: 3 }
     ));
-    assert!(matches!(
-        refused(r#"{"a":"\ud83d"}"#),
-        TableError::LoneSurrogate { line: 3 }
-    ));
+}
+
+#[test]
+fn half_of_a_character_reads_as_the_replacement_character() {
+    let line = r#"{"a\udc00":"Cut \ud83d","b":"\uD83D\ud83d\ude00 \\ud83d","c":["\ude00"]}"#;
+    assert_eq!(
+        read(JsonLines, line).unwrap().texts(),
+        [
+            ["a\u{fffd}", "b", "c"],
+            ["Cut \u{fffd}", "\u{fffd}😀 \\ud83d", r#"["\ufffd"]"#]
+        ]
+    );
 }

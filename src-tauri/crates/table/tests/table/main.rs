@@ -4,6 +4,7 @@ mod columns;
 mod folder;
 mod json_lines;
 mod limits;
+mod original;
 mod properties;
 mod separated;
 mod workbook;

@@ -226,3 +226,95 @@ fn odd_headers_are_still_headers() {
         ["id", "text", "tag"]
     );
 }
+
+const MESSAGES: [&str; 3] = [
+    "I was charged twice for one order",
+    "The app closes when I open the settings",
+    "Please send the invoice again",
+];
+
+/// These lines, and then each message after its own start, in which `#` is its number.
+fn above_messages(top: &str, start: &str) -> String {
+    let row = |(at, text)| format!("{}{text}\n", start.replace('#', &format!("{at}")));
+    format!("{top}\n") + &String::from_iter(MESSAGES.iter().enumerate().map(row))
+}
+
+#[test]
+fn a_title_of_any_width_is_skipped_or_asked_about() {
+    for (top, start, last_name) in [
+        (
+            "Weekly messages;printed 3 June;\nid;channel;said",
+            "#;mail;",
+            "said",
+        ),
+        (
+            "Weekly messages;;2024-06-03\nid;channel;said",
+            "#;mail;",
+            "said",
+        ),
+        (
+            "Weekly;June\nBy;Ann\nfrom;channel;Message",
+            "Bo;mail;",
+            "Message",
+        ),
+        ("Weekly messages\nmessage", "", "message"),
+        (
+            "Weekly messages,3 June\nPrinted on Monday\ntext",
+            "",
+            "text",
+        ),
+    ] {
+        let sheet = csv(above_messages(top, start));
+        assert_eq!(sheet.columns.last().unwrap(), last_name, "{top}");
+        assert_eq!(sheet.rows.len(), MESSAGES.len(), "{top}");
+    }
+    for (top, start) in [
+        ("Weekly messages;printed 3 June\nid;said", "#;"),
+        ("Weekly messages;printed 3 June\nteam;said", "billing;"),
+        ("Weekly;June\nfrom;channel;said", "Bo;mail;"),
+        ("Weekly messages\nWhat they said", ""),
+        // These two have no header at all.
+        ("Where has my parcel gone", ""),
+        ("billing;Where has my parcel gone", "billing;"),
+    ] {
+        let error = refusal(Format::Csv, above_messages(top, start));
+        assert!(matches!(error, TableError::WhichHeader(_)), "{top}");
+    }
+}
+
+#[test]
+fn a_short_first_row_is_not_taken_for_the_header() {
+    for (top, start) in [
+        ("text\nThanks", ""),
+        ("Ticket text\nThanks!", ""),
+        ("kind;sentence\nfeedback;Thanks", "feedback;"),
+        ("spam;text\nspam;Win now", "spam;"),
+        (";text\n9;Thanks", "#;"),
+    ] {
+        let rows = csv(above_messages(top, start)).rows;
+        assert_eq!(rows.len(), MESSAGES.len() + 1, "{top}");
+    }
+}
+
+#[test]
+fn every_line_of_a_text_file_is_a_text_unless_it_holds_a_table() {
+    let format = Format::of_file("messages.txt").unwrap();
+    for lines in [
+        ["Refund please", "Thanks", "Late"],
+        ["Hello, where is it?", "Thanks, all", "Late, again"],
+        ["\"Great", "# 5; or\t6", "\"Fine\""],
+    ] {
+        let sheet = read(format, lines.join("\r\n\r\n")).unwrap();
+        assert_eq!(sheet.texts()[1..], lines.map(|line| [line]));
+    }
+    for table in [
+        "id\ttext\n007\tLate, again\n8\tThanks\n",
+        "id,text\n007,\"Late, again\"\n8,Thanks\n",
+    ] {
+        assert_eq!(read(format, table).unwrap().texts(), CLEAN);
+    }
+    let named = read(format, "Message\nLate\n").unwrap();
+    assert_eq!(named.texts(), [["Message"], ["Late"]]);
+    let chosen = read_with(format, "said\nLate\n", &header_row(1)).unwrap();
+    assert_eq!(chosen.texts(), [["said"], ["Late"]]);
+}

@@ -1,11 +1,11 @@
 use std::io::{Cursor, Read, Write};
 
 use calamine::{Data, Reader, Xlsx};
-use gavel_table::{Choices, Format, ReadOptions, TableError};
+use gavel_table::{Choices, Format, ReadOptions, Table, TableError, suggest_text_column};
 use rust_xlsxwriter::{Format as Style, Formula, Workbook};
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
-use crate::{read, read_with, refusal};
+use crate::{read, read_with, refusal, saved};
 
 pub fn workbook(sheets: &[(&str, &[&[&str]])]) -> Vec<u8> {
     let mut workbook = Workbook::new();
@@ -28,7 +28,7 @@ pub fn values(bytes: &[u8]) -> Vec<Vec<Data>> {
     range.rows().map(<[Data]>::to_vec).collect()
 }
 
-fn replaced(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
+pub fn replaced(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).unwrap();
     let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
     let names: Vec<String> = archive
@@ -163,4 +163,65 @@ fn other_kinds_of_workbook_are_named() {
         refusal(Format::Xlsx, &typed()[..2000]),
         TableError::BadWorkbook
     ));
+}
+
+fn opened(bytes: &[u8]) -> Table {
+    Table::open(saved(bytes).path(), Format::Xlsx, &ReadOptions::default()).unwrap()
+}
+
+#[test]
+fn every_row_of_a_merge_has_its_value_and_a_header_may_have_levels() {
+    let mut workbook = Workbook::new();
+    let (sheet, plain) = (workbook.add_worksheet(), Style::new());
+    sheet.merge_range(0, 0, 0, 2, "June", &plain).unwrap();
+    sheet.merge_range(1, 0, 2, 0, "team", &plain).unwrap();
+    sheet.merge_range(1, 1, 1, 2, "Ticket", &plain).unwrap();
+    sheet.write_row(2, 1, ["no", "said"]).unwrap();
+    sheet.merge_range(3, 0, 5, 0, "billing", &plain).unwrap();
+    for (row, id) in [(3, "1"), (4, "2"), (6, "3")] {
+        sheet.write_row(row, 1, [id, "Late"]).unwrap();
+    }
+    let sheet = read(Format::Xlsx, workbook.save_to_buffer().unwrap()).unwrap();
+    let rows = Vec::from_iter(sheet.texts().iter().map(|row| row.join(" ")));
+    assert_eq!(
+        rows,
+        [
+            "team no said",
+            "billing 1 Late",
+            "billing 2 Late",
+            " 3 Late"
+        ]
+    );
+}
+
+#[test]
+fn a_hidden_column_is_never_suggested() {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet();
+    sheet.write_row(0, 1, ["said", "notes"]).unwrap();
+    sheet
+        .write_row(1, 1, ["Late", "A much longer remark"])
+        .unwrap();
+    sheet.set_column_hidden(2).unwrap();
+    let table = opened(&workbook.save_to_buffer().unwrap());
+    let (columns, hidden) = (table.columns().to_vec(), table.hidden_columns().to_vec());
+    let rows = Vec::from_iter(table.map(Result::unwrap));
+    assert_eq!(suggest_text_column(&columns, &rows, &hidden), Some(0));
+}
+
+#[test]
+fn formulas_without_values_are_told_of() {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet();
+    sheet.write_row(0, 0, ["text", "length"]).unwrap();
+    sheet.write(1, 0, "Late").unwrap();
+    sheet.write_formula(1, 1, "=LEN(A2)").unwrap();
+    let zero = workbook.save_to_buffer().unwrap();
+    let result = |value| replaced(&zero, "</f><v>0</v>", &format!("</f>{value}"));
+    for bytes in [result("<v>0</v>"), result("<v/>"), result("")] {
+        assert!(opened(&bytes).left_out().unwrap().contains("(1 in all)"));
+    }
+    assert_eq!(opened(&result("<v>4</v>")).left_out(), None);
+    let calculated = replaced(&zero, r#"fullCalcOnLoad="1""#, "");
+    assert_eq!(opened(&calculated).left_out(), None);
 }

@@ -1,6 +1,7 @@
-//! Reads CSV and TSV.
+//! Reads CSV, TSV and plain text.
 
 mod detect;
+mod lines;
 mod split;
 
 use std::{io::Read, path::Path};
@@ -16,6 +17,13 @@ pub(crate) fn open(
 ) -> Result<Table, TableError> {
     let file = TextFile::open(path)?;
     let (hint, hint_bytes) = separator_line(&file.sample).unzip();
+    let format = match format {
+        Format::Text if hint.is_none() && lines::is_lines(&file, options)? => {
+            return lines::open(&file);
+        }
+        Format::Text => Format::Tsv,
+        _ => format,
+    };
     let separator = match options.separator.or(hint) {
         Some(separator) => separator,
         None => detect::separator(&file.sample, format)?,

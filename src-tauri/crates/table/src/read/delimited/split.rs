@@ -29,6 +29,7 @@ struct PartRow {
     separator: Option<u8>,
     /// Whether spaces after a separator belong to it.
     is_padded: bool,
+    has_quotes: bool,
     number: usize,
     cells: Vec<Cell>,
     bytes: usize,
@@ -45,9 +46,19 @@ pub fn rows(
     let row = PartRow {
         separator: separator.byte(),
         is_padded,
-        number: 1,
+        has_quotes: true,
         ..PartRow::default()
     };
+    split(text, row)
+}
+
+/// The lines that are not empty, each as one cell.
+pub fn lines(text: Text) -> impl Iterator<Item = Result<Row, TableError>> {
+    split(text, PartRow::default())
+}
+
+fn split(text: Text, mut row: PartRow) -> impl Iterator<Item = Result<Row, TableError>> {
+    row.number = 1;
     let mut splitter = Splitter {
         text,
         row,
@@ -91,7 +102,7 @@ impl PartRow {
             (Place::Quoted, b'"') => self.place = Place::AfterQuote(0),
             (Place::Quoted, _) => self.cell.push(byte),
             _ if Some(byte) == self.separator => self.end_cell()?,
-            (Place::Start, b'"') => self.place = Place::Quoted,
+            (Place::Start, b'"') if self.has_quotes => self.place = Place::Quoted,
             (Place::Start, b' ') if self.is_padded && !self.cells.is_empty() => {}
             (Place::Start | Place::Bare, _) => {
                 self.cell.push(byte);

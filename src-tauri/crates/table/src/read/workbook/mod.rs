@@ -1,6 +1,8 @@
 //! Reads XLSX.
 
 mod cell;
+mod layout;
+mod rows;
 
 use std::{
     fs::File,
@@ -8,23 +10,25 @@ use std::{
     path::Path,
 };
 
-use calamine::{Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{Reader, SheetType, SheetVisible, XlsxError};
 use zip::ZipArchive;
 
 use super::header::{self, Row, SAMPLE_ROWS};
 use super::table::Extent;
 use crate::{
-    Cell, Dialect, Format, Limit, MAX_CELL_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS,
-    MAX_UNPACKED_BYTES, ReadOptions, Table, TableError, find_column,
+    Dialect, Format, Limit, MAX_UNPACKED_BYTES, ReadOptions, Table, TableError, find_column,
 };
+use crate::{error::CALCULATE, format::Placement, xlsx::damaged};
+use layout::Layout;
+use rows::{Workbook, Worksheet};
 
 pub(crate) const ZIP_MARK: &[u8] = b"PK\x03\x04";
 /// The start of an .xls file, and of an .xlsx file that has a password.
 pub(crate) const OLD_MARK: &[u8] = b"\xD0\xCF\x11\xE0";
 /// One column with fewer rows than this, beside a table, is taken for notes.
 const NOTES_ROWS: usize = 10;
-
-type Workbook = Xlsx<BufReader<File>>;
+/// How many rows a header of several levels may have below its first.
+const LOWER_HEADER_ROWS: usize = 2;
 
 pub(crate) fn open(path: &Path, options: &ReadOptions) -> Result<Table, TableError> {
     let mut file = BufReader::new(File::open(path)?);
@@ -52,21 +56,74 @@ pub(crate) fn open(path: &Path, options: &ReadOptions) -> Result<Table, TableErr
         None => only_table(&shapes).ok_or(TableError::WhichWorksheet(worksheets.clone()))?,
     };
 
-    let rows = read_rows(&mut workbook, &worksheet)?;
-    let sample = rows[..rows.len().min(SAMPLE_ROWS)].to_vec();
-    let header_row = options.header_row.map_or_else(|| header::find(&sample), Ok);
-    let mut extent = Extent::new(header_row?);
-    for row in &rows {
-        extent.add(row)?;
-    }
+    let layout = Layout::read(path, &worksheet)?;
+    let uncalculated = layout.uncalculated;
+    let worksheet = Worksheet {
+        workbook,
+        name: worksheet,
+        layout,
+    };
+    let mut table = match read_table(worksheet, options.header_row) {
+        Err(TableError::NoRows { .. }) if uncalculated > 0 => Err(TableError::OnlyFormulas),
+        read => read,
+    }?;
+    table.worksheets = worksheets;
+    table.left_out = (uncalculated > 0).then(|| {
+        format!(
+            "The worksheet has formulas with no values yet ({uncalculated} in all), so Gavel \
+             cannot read those cells; {CALCULATE}"
+        )
+    });
+    Ok(table)
+}
+
+fn read_table(mut worksheet: Worksheet, header_row: Option<usize>) -> Result<Table, TableError> {
+    let mut sample = Vec::new();
+    worksheet.visit(|row| {
+        sample.push(row);
+        Ok(sample.len() < SAMPLE_ROWS)
+    })?;
+    let header_row = match header_row {
+        Some(chosen) => chosen,
+        None => lowest_level(header::find(&sample)?, &sample, &worksheet.layout),
+    };
+    let (mut extent, mut rows) = (Extent::new(header_row), Vec::<(usize, usize)>::new());
+    worksheet.visit(|row| {
+        extent.add(&row)?;
+        match rows.last_mut() {
+            _ if row.number <= header_row => {}
+            Some((_, last)) if *last + 1 == row.number => *last = row.number,
+            _ => rows.push((row.number, row.number)),
+        }
+        Ok(true)
+    })?;
+    let columns = extent.columns.clone().unwrap_or_default().enumerate();
+    let hidden = columns.filter(|&(_, column)| worksheet.layout.is_hidden(column + 1));
+    let hidden_columns = hidden.map(|(at, _)| at).collect();
     let dialect = Dialect {
         format: Format::Xlsx,
-        worksheet: Some(worksheet),
+        worksheet: Some(worksheet.name.clone()),
+        placement: Some(Placement {
+            header_row,
+            rows,
+            free_column: worksheet.layout.free_column(header_row),
+        }),
         ..Dialect::default()
     };
-    let mut table = extent.into_table(&sample, rows.into_iter().map(Ok), dialect)?;
-    table.worksheets = worksheets;
+    let mut table = extent.into_table(&sample, worksheet.into_rows()?, dialect)?;
+    table.hidden_columns = hidden_columns;
     Ok(table)
+}
+
+/// A name that is merged downwards shows a header of several levels, whose last has every name.
+fn lowest_level(header_row: usize, sample: &[Row], layout: &Layout) -> usize {
+    let from_header = (layout.merges.iter()).filter(|&(&(top, _), _)| top == header_row);
+    let is_level = |&bottom: &usize| {
+        bottom <= header_row + LOWER_HEADER_ROWS
+            && (sample.iter()).any(|row| row.number == bottom && row.is_names())
+    };
+    let levels = from_header.map(|(_, &bottom)| bottom).filter(is_level);
+    levels.max().unwrap_or(header_row)
 }
 
 /// Adds up the sizes that the parts declare, which is instant, and then holds each to its word.
@@ -87,11 +144,6 @@ fn check_unpacked_size(file: &mut BufReader<File>) -> Result<(), TableError> {
         }
     }
     Ok(())
-}
-
-/// The libraries' messages may quote a cell, so they are not passed on.
-fn damaged<E>(_: E) -> TableError {
-    TableError::BadWorkbook
 }
 
 /// A glance at a worksheet that holds data.
@@ -147,52 +199,4 @@ fn only_table(shapes: &[Shape]) -> Option<String> {
         ([], [only]) => Some(only.name.clone()),
         _ => None,
     }
-}
-
-fn read_rows(workbook: &mut Workbook, worksheet: &str) -> Result<Vec<Row>, TableError> {
-    let is_1904 = workbook.has_1904_epoch();
-    let mut reader = workbook
-        .worksheet_cells_reader(worksheet)
-        .map_err(damaged)?;
-    let mut rows: Vec<Row> = Vec::new();
-    let (mut cell_count, mut text_bytes) = (0, 0);
-    while let Some((found, style)) = reader.next_cell_with_style_id().map_err(damaged)? {
-        let style = reader.styles().get(style);
-        let format = style.and_then(|style| style.number_format.as_ref());
-        let cell = cell::read(found.get_value(), format, is_1904);
-        if cell.text.is_empty() {
-            continue;
-        }
-        let (row, column) = found.get_position();
-        let (number, column) = (row as usize + 1, column as usize);
-        if column >= MAX_COLUMNS {
-            return Err(Limit::Columns.into());
-        }
-        if cell.text.len() > MAX_CELL_BYTES {
-            return Err(Limit::CellBytes { row: number }.into());
-        }
-        text_bytes += cell::bytes(&cell) as u64;
-
-        let mut cells = match rows.pop_if(|last| last.number >= number) {
-            Some(last) if last.number > number => return Err(TableError::BadWorkbook),
-            Some(last) => last.cells,
-            None => Vec::new(),
-        };
-        if cells.len() <= column {
-            cell_count += column + 1 - cells.len();
-            cells.resize(column + 1, Cell::default());
-        }
-        cells[column] = cell;
-        rows.push(Row { number, cells });
-
-        if rows.len() > MAX_ROWS + SAMPLE_ROWS {
-            return Err(Limit::Rows.into());
-        } else if cell_count > MAX_CELLS + SAMPLE_ROWS * MAX_COLUMNS {
-            return Err(Limit::Cells.into());
-        } else if text_bytes > MAX_UNPACKED_BYTES {
-            return Err(Limit::UnpackedBytes.into());
-        }
-    }
-    rows.retain(|row| !row.cells.iter().all(Cell::is_empty));
-    Ok(rows)
 }
