@@ -6,12 +6,13 @@ use std::io::Seek;
 use gavel_api::{SheetAnswer, SheetFormat, SheetRow};
 use gavel_decision::check::join_names;
 use gavel_service::ServiceError;
-use gavel_table::{Cell, Format, TableError, Writer, unused_name};
+use gavel_table::{Cell, Format, Original, TableError, Writer, unused_names};
 
 use crate::sheets::Sheets;
 use crate::stored::answers::Outcome;
 use crate::stored::labels::option_names;
 use crate::stored::open::OpenSheet;
+use crate::stored::record::SOURCE;
 
 const CUT_NOTE: &str = "the text was longer than the model reads, so its end was cut";
 
@@ -63,17 +64,28 @@ impl OpenSheet {
             labels,
             note: answers.is_some_and(|answers| answers.count(Outcome::Whole) < answers.done()),
         };
-        let mut columns = self.record.columns.clone();
-        for name in added.names() {
-            columns.push(unused_name(&columns, &name));
+        let (record, source) = (&self.record, self.folder.path(SOURCE));
+        let columns = added.after(&record.columns);
+        let mut file = self.folder.scratch()?;
+        match Original::of(&source, &record.dialect).filter(|_| format == Format::Xlsx) {
+            Some(workbook) => {
+                workbook.add_columns(&columns[record.columns.len()..], &mut file, |add_row| {
+                    self.visit_rows(0..record.rows, |mut cells, row| {
+                        cells.clear();
+                        added.add_to(&mut cells, row);
+                        Ok(add_row(&cells)?)
+                    })
+                })?;
+            }
+            None => {
+                let mut writer = Writer::create(&mut file, format, &columns, &record.dialect)?;
+                self.visit_rows(0..record.rows, |mut cells, row| {
+                    added.add_to(&mut cells, row);
+                    Ok(writer.write_row(&cells)?)
+                })?;
+                writer.finish()?;
+            }
         }
-        let out = self.folder.scratch()?;
-        let mut writer = Writer::create(out, format, &columns, &self.record.dialect)?;
-        self.visit_rows(0..self.record.rows, |mut cells, row| {
-            added.add_to(&mut cells, row);
-            Ok(writer.write_row(&cells)?)
-        })?;
-        let mut file = writer.finish()?;
         let length = file.stream_position().map_err(TableError::Io)?;
         file.rewind().map_err(TableError::Io)?;
         Ok(Export {
@@ -85,14 +97,18 @@ impl OpenSheet {
 }
 
 impl Added<'_> {
-    fn names(&self) -> Vec<String> {
-        let mut names = Vec::new();
+    /// The input's columns, and then these.
+    fn after(&self, input: &[String]) -> Vec<String> {
+        let mut endings = vec!["", "_confidence"];
+        endings.extend(self.passages.then_some("_passage"));
+        endings.extend(self.labels.then_some("_label"));
+        let mut names = input.to_vec();
         for &(id, _) in &self.questions {
-            names.extend([id.clone(), format!("{id}_confidence")]);
-            names.extend(self.passages.then(|| format!("{id}_passage")));
-            names.extend(self.labels.then(|| format!("{id}_label")));
+            names.extend(unused_names(&names, id, &endings));
         }
-        names.extend(self.note.then(|| "note".into()));
+        if self.note {
+            names.extend(unused_names(&names, "note", &[""]));
+        }
         names
     }
 

@@ -20,7 +20,7 @@ const STEM_CHARS: usize = 40;
 
 #[derive(Debug, clap::Args)]
 pub struct Source {
-    /// A .csv, .tsv, .xlsx or .jsonl file or, except to teach from, a folder of pictures
+    /// A .csv, .tsv, .xlsx, .jsonl or .txt file or, except to teach from, a folder of pictures
     pub file: PathBuf,
     /// The preset whose questions to ask
     #[arg(long, value_name = "NAME")]
@@ -136,6 +136,9 @@ impl Source {
                 separator: self.separator.map(|it| it.to_string()),
             };
             sheet = client.read_sheet(&sheet.id, &request).await?;
+        }
+        if let Some(left_out) = &sheet.left_out {
+            output::note(format!("note: {}", output::safe(left_out)));
         }
         match &sheet.problem {
             Some(SheetProblem { message, field, .. }) => {

@@ -59,6 +59,16 @@ fn each_row_gets_the_answers_of_run_and_no_copy_stays() {
 }
 
 #[test]
+fn every_line_of_a_text_file_is_answered() {
+    let machine = Machine::ready();
+    fs::write(machine.path("in.txt"), "Hi, refund me\nIt crashes\n").unwrap();
+    let outcome = machine.line("sheet in.txt --preset triage -o out.txt");
+    assert!(outcome.stderr.contains("2 of 2 rows"), "{outcome:?}");
+    let written = fs::read_to_string(machine.path("out.txt")).unwrap();
+    assert!(written.contains("\"Hi, refund me\"\t"), "{written}");
+}
+
+#[test]
 fn flags_settle_how_a_file_is_read() {
     let machine = machine_with("a,b;c\nd,e;f\n");
     let split = rows(&machine, "--separator ; --header-row 1 --column c");

@@ -5,7 +5,8 @@ use gavel_service::ServiceError;
 use gavel_service::tasks::{blocking, uninterrupted};
 use gavel_store::{SHEET_FORMAT, SheetFolder};
 use gavel_table::{
-    Choices, Format, Limit, MAX_FILE_BYTES, ReadOptions, Table, TableError, suggest_text_column,
+    Cell, Choices, Format, Limit, MAX_FILE_BYTES, ReadOptions, Table, TableError,
+    suggest_text_column,
 };
 use jiff::Timestamp;
 use uuid::Uuid;
@@ -17,6 +18,7 @@ use crate::stored::record::{ReadProblem, Record, SOURCE};
 
 const SAMPLE: &[u8] = include_bytes!("../../data/sample-sheet.csv");
 const ROWS_TO_SUGGEST_FROM: usize = 200;
+const CHOICE_CHARS: usize = 90;
 const MAX_NAME_BYTES: usize = 255;
 const BUFFER_BYTES: usize = 1 << 20;
 
@@ -151,6 +153,7 @@ impl OpenSheet {
         {
             record = Record {
                 options: record.options,
+                dialect: record.dialect,
                 ..before.clone()
             };
         }
@@ -181,13 +184,16 @@ fn read(
     let table = match opened {
         Ok(table) => table,
         Err(error) => {
-            let problem = ReadProblem::of(&error).ok_or(error)?;
+            let mut problem = ReadProblem::of(&error).ok_or(error)?;
             // A choice that was wrong must not cost a readable sheet its labels.
             if !before.runs.is_empty() {
                 return Err(invalid("file", &problem.message));
             }
             if let Choices::Worksheet(worksheets) = &problem.choices {
                 (record.worksheets, record.worksheet) = (worksheets.clone(), None);
+            }
+            if let Choices::HeaderRow(rows) = &problem.choices {
+                problem.first_rows = first_rows(folder, &record, rows.len());
             }
             record.problem = Some(problem);
             return Ok(record);
@@ -197,6 +203,8 @@ fn read(
     record.worksheet = table.worksheet().map(String::from);
     record.dialect = table.dialect().clone();
     record.columns = table.columns().to_vec();
+    record.left_out = table.left_out().map(String::from);
+    let hidden = table.hidden_columns().to_vec();
     let journal = folder.journal(&record.rows_file());
     let (mut rows, mut first_rows) = (journal.appender()?, Vec::new());
     for cells in table {
@@ -208,8 +216,27 @@ fn read(
         }
     }
     rows.sync()?;
-    record.suggested_column = suggest_text_column(&record.columns, &first_rows);
+    record.suggested_column = suggest_text_column(&record.columns, &first_rows, &hidden);
     Ok(record)
+}
+
+/// The start of each of the first rows that are not empty, for the user to choose a header by.
+fn first_rows(folder: &SheetFolder, record: &Record, count: usize) -> Vec<String> {
+    let options = ReadOptions {
+        header_row: Some(0),
+        ..record.options.clone()
+    };
+    let start = |cells: Vec<Cell>| {
+        let texts = cells.iter().filter(|cell| !cell.is_empty());
+        let mut text = Vec::from_iter(texts.map(|cell| cell.text().trim())).join(" · ");
+        if let Some((end, _)) = text.char_indices().nth(CHOICE_CHARS) {
+            text.replace_range(end.., "…");
+        }
+        text.replace(char::is_control, " ")
+    };
+    let table = Table::open(folder.path(SOURCE), record.file_format, &options);
+    let rows = table.into_iter().flatten().map_while(Result::ok);
+    rows.take(count).map(start).collect()
 }
 
 /// Without its folder.

@@ -48,6 +48,11 @@ pub async fn run(args: Args) -> Result<()> {
     if run.cut > 0 && !read_all {
         output::note("note: --read-all reads the whole of a long text");
     }
+    if (path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("xlsm")) {
+        output::note(
+            "note: Gavel saves no macros, so Excel opens this file only if it is named .xlsx",
+        );
+    }
     let (path, answered, rows) = (path.display(), run.answered, run.answered + run.failed);
     output::note(format!(
         "Wrote {path}, with {answered} of {rows} rows answered"

@@ -22,7 +22,7 @@ async fn an_export_keeps_the_input_and_adds_its_columns_under_free_names() {
     let exported = lines(&sheet.get("/export?format=jsonl&labels=true").await.text);
     assert_eq!(
         keys(&exported[0]).join(" "),
-        "id text team team_2 team_confidence team_label urgent urgent_confidence urgent_label note"
+        "id text team team_2 team_2_confidence team_2_label urgent urgent_confidence urgent_label note"
     );
     let (first, answer) = (
         &exported[0],
@@ -32,7 +32,7 @@ async fn an_export_keeps_the_input_and_adds_its_columns_under_free_names() {
     let option = answer["option"].as_u64().unwrap() as usize;
     assert_eq!(first["team_2"], ["billing", "shipping", "tech"][option]);
     assert_eq!(
-        first["team_confidence"].as_f64(),
+        first["team_2_confidence"].as_f64(),
         answer["confidence"].as_f64()
     );
     assert_eq!(first["urgent_label"], "yes");
@@ -84,6 +84,35 @@ async fn a_choice_settles_a_file_and_only_other_rows_lose_their_labels() {
         (&json!(4), &json!("new"))
     );
     assert_eq!(other["labelled"], json!({}));
+}
+
+#[tokio::test]
+async fn a_workbook_comes_back_with_what_stood_above_its_table() {
+    let gavel = Gavel::with_model().await;
+    let export = async |sheet: &Sheet<'_>| {
+        let file = gavel.as_owner(Method::GET, &sheet.path("/export?format=xlsx"));
+        file.send().await.unwrap().bytes().await.unwrap()
+    };
+    let titled = Sheet::add(&gavel, "a.csv", "June,\nid,text\n7,It is late\n").await;
+    titled.post("/read", json!({"header_row": 1})).await.ok();
+    let sheet = Sheet::add(&gavel, "a.xlsx", export(&titled).await).await;
+    sheet.run(super::asking(super::questions())).await;
+    let again = Sheet::add(&gavel, "b.xlsx", export(&sheet).await).await;
+    let rows = again.post("/read", json!({"header_row": 0})).await.ok()["preview"].take();
+    assert_eq!(
+        [&rows[0][0], &rows[1][2], &rows[2][1]],
+        ["June", "team", "It is late"]
+    );
+    assert_ne!(rows[2][2], "");
+}
+
+#[tokio::test]
+async fn each_choice_of_a_header_shows_its_row() {
+    let gavel = Gavel::start().await;
+    let sheet = upload(&gavel, "a.csv", "1,Late\n\n2,Fine\n").await.ok();
+    let choices = sheet["problem"]["choices"].as_array().unwrap();
+    let labels = Vec::from_iter(choices.iter().map(|choice| &choice["label"]));
+    assert_eq!(labels, ["Row 1: 1 · Late", "Row 3: 2 · Fine", "No header"]);
 }
 
 #[tokio::test]
