@@ -28,7 +28,7 @@ pub struct Sheet {
     pub suggested_column: Option<String>,
     /// Whether each row stands for a picture.
     pub pictures: bool,
-    /// A sentence about the files of a folder that got no row.
+    /// A sentence about what was not read: files of a folder, or formulas that have no values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left_out: Option<String>,
     /// The first rows.

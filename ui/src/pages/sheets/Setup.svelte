@@ -169,6 +169,7 @@
           {/if}
         {/snippet}
         <Preview {sheet} {columns} onchange={(names) => (chosen.columns = names)} />
+        {#if sheet.left_out}<p class="muted">{sheet.left_out}.</p>{/if}
       </Section>
     {/if}
 

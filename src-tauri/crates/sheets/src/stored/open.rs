@@ -211,7 +211,7 @@ impl OpenSheet {
             name: record.name.clone(),
             format: Known(match record.file_format {
                 Format::Csv => SheetFormat::Csv,
-                Format::Tsv => SheetFormat::Tsv,
+                Format::Tsv | Format::Text => SheetFormat::Tsv,
                 Format::Xlsx => SheetFormat::Xlsx,
                 Format::JsonLines => SheetFormat::Jsonl,
             }),

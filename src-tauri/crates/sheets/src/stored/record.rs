@@ -34,7 +34,7 @@ pub struct Record {
     /// Each row stands for a picture, which the model reads in place of the cells.
     #[serde(default)]
     pub pictures: bool,
-    /// A sentence about a folder's files that got no row.
+    /// A sentence about a folder's files that got no row, or about cells that could not be read.
     pub left_out: Option<String>,
     /// One for each model, the latest last.
     pub runs: Vec<Run>,
@@ -79,6 +79,9 @@ pub struct Run {
 pub struct ReadProblem {
     pub message: String,
     pub choices: Choices,
+    /// How each of the rows that could be the header begins.
+    #[serde(default)]
+    pub first_rows: Vec<String>,
 }
 
 impl ReadProblem {
@@ -86,6 +89,7 @@ impl ReadProblem {
         Some(ReadProblem {
             message: error.to_string(),
             choices: error.choices()?,
+            first_rows: Vec::new(),
         })
     }
 
@@ -98,9 +102,11 @@ impl ReadProblem {
                 (SheetProblemField::Worksheet, choices.collect())
             }
             Choices::HeaderRow(rows) => {
-                let choices = rows.into_iter().map(|row| match row {
-                    0 => choice(row.into(), "No header".into()),
-                    _ => choice(row.into(), format!("Row {row}")),
+                let mut starts = self.first_rows.into_iter();
+                let choices = rows.into_iter().map(|row| match (row, starts.next()) {
+                    (0, _) => choice(row.into(), "No header".into()),
+                    (_, Some(start)) => choice(row.into(), format!("Row {row}: {start}")),
+                    (_, None) => choice(row.into(), format!("Row {row}")),
                 });
                 (SheetProblemField::HeaderRow, choices.collect())
             }

@@ -64,7 +64,7 @@ async fn a_multi_is_counted_sorted_filtered_exported_and_checked_by_option() {
     let export = sheet.get("/export?format=jsonl&labels=true").await.text;
     let cells = export.lines().take(3).map(|line| {
         let row: Value = serde_json::from_str(line).unwrap();
-        json!([row["topics_2"], row["topics_label"]])
+        json!([row["topics_2"], row["topics_2_label"]])
     });
     assert_eq!(
         cells.collect::<Value>(),
