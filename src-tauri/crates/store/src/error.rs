@@ -1,6 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use gavel_decision::ModelName;
 use indicatif::DecimalBytes;
 
 use crate::RunningServer;
@@ -70,6 +71,14 @@ pub enum StoreError {
     #[error("{} is damaged ({reason}) and was left as it is; repair or remove it", path.display())]
     Damaged { path: PathBuf, reason: String },
     #[error(
+        "its file {file} is damaged; {} to repair it",
+        pull.as_ref().map_or("import its folder again".into(), |name| format!("run `gavel pull {name}`"))
+    )]
+    DamagedModel {
+        file: String,
+        pull: Option<Box<ModelName>>,
+    },
+    #[error(
         "{} was written by a newer Gavel (format {found}); update Gavel or use another GAVEL_HOME",
         dir.display()
     )]
@@ -114,6 +123,7 @@ impl StoreError {
             Self::NoSpace { .. }
             | Self::Io { .. }
             | Self::Damaged { .. }
+            | Self::DamagedModel { .. }
             | Self::NewerFormat { .. }
             | Self::ModelsDirMissing(_) => ErrorKind::Storage,
             Self::Locked { .. } => ErrorKind::Locked,
@@ -121,6 +131,10 @@ impl StoreError {
             Self::BadSetting { .. } | Self::Invalid(_) => ErrorKind::Invalid,
             Self::Cancelled => ErrorKind::Cancelled,
         }
+    }
+
+    pub(crate) fn is_disk_full(&self) -> bool {
+        matches!(self, Self::Io { cause, .. } if is_disk_full(cause))
     }
 
     pub(crate) fn damaged(path: &Path, reason: impl ToString) -> Self {
@@ -131,11 +145,13 @@ impl StoreError {
     }
 }
 
+fn is_disk_full(cause: &io::Error) -> bool {
+    [io::ErrorKind::StorageFull, io::ErrorKind::QuotaExceeded].contains(&cause.kind())
+}
+
 fn io_hint(cause: &io::Error) -> &'static str {
     match cause.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-            "; free some disk space and try again"
-        }
+        _ if is_disk_full(cause) => "; free some disk space, as with `gavel rm`, and try again",
         io::ErrorKind::PermissionDenied => "; check who owns it",
         _ => "",
     }

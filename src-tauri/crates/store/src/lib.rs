@@ -12,6 +12,7 @@ mod running_server;
 mod settings;
 mod store;
 
+pub use disk::check_writable;
 pub use disk::journal::{Appender, Journal, JournalReader};
 pub use error::{ErrorKind, StoreError};
 pub use found::{FoundModel, FoundPreset, Place, PresetStatus, UnsupportedModel};
@@ -26,6 +27,6 @@ pub use settings::{DEFAULT_PORT, Device, Host, Settings, default_home};
 pub use store::Store;
 pub use store::builtin::Tested;
 pub use store::lock::{is_in_use, running_server};
-pub use store::models::{BlobHold, DeletedModel, LocalModel, UnfinishedPull};
+pub use store::models::{BlobHold, Damage, DeletedModel, LocalModel, UnfinishedPull};
 pub use store::presets::{DeletedPreset, Preset, PresetContent, builtin_presets};
 pub use store::sheets::{SHEET_FORMAT, SheetFolder};

@@ -31,6 +31,16 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     rename(&file.into_temp_path(), path)
 }
 
+/// Fails as saving a small file in `dir` would, as on a full disk.
+pub fn check_writable(dir: &Path) -> Result<()> {
+    create_dir(dir)?;
+    let written = tempfile::tempfile_in(dir).and_then(|mut file| {
+        file.write_all(&[1; 16 << 10])?;
+        file.sync_all()
+    });
+    written.failed_to("write in", dir)
+}
+
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     write(path, &to_json(path, value)?)
 }
@@ -146,6 +156,19 @@ pub(crate) fn list_json(dir: &Path, depth: usize) -> Result<Vec<(String, PathBuf
 /// Zero for a file that is not there.
 pub(crate) fn size(path: &Path) -> u64 {
     fs::metadata(path).map_or(0, |metadata| metadata.len())
+}
+
+/// The bytes that removing a file gives back: none while it has another hard link.
+pub(crate) fn unshared_size(path: &Path) -> u64 {
+    #[cfg(unix)]
+    let links = fs::metadata(path).map(|it| std::os::unix::fs::MetadataExt::nlink(&it));
+    #[cfg(windows)]
+    let links =
+        (File::open(path).and_then(winapi_util::file::information)).map(|it| it.number_of_links());
+    match links {
+        Ok(2..) => 0,
+        _ => size(path),
+    }
 }
 
 pub(crate) fn modified_at(path: &Path) -> Result<Timestamp> {

@@ -2,6 +2,8 @@
 
 mod models;
 mod presets;
+mod unsupported;
 
-pub use models::{FoundModel, Place, UnsupportedModel};
+pub use models::{FoundModel, Place};
 pub use presets::{FoundPreset, PresetStatus};
+pub use unsupported::UnsupportedModel;

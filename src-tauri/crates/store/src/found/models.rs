@@ -1,20 +1,10 @@
 //! Weights are recognised by a file's name and size. The pull that takes them checks the hash.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use crate::disk;
-use crate::error::StoreError;
-use crate::model::{Catalog, CatalogEntry};
+use crate::model::{Catalog, CatalogEntry, WEIGHTS};
 use crate::pull::HubConfig;
-
-const WEIGHTS: &str = "model.safetensors";
-
-/// Ollaya's models outside our catalog, by the sha256 of their weights.
-static OLLAYA_ONLY: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../../data/ollaya.json")).expect("a test reads the list")
-});
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
@@ -30,14 +20,6 @@ pub struct FoundModel {
     pub place: Place,
     /// The folder of that store or cache.
     pub folder: PathBuf,
-}
-
-/// A model in Ollaya's store that Gavel cannot run.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct UnsupportedModel {
-    pub name: String,
-    pub reason: String,
-    pub instead: String,
 }
 
 impl Catalog {
@@ -65,29 +47,6 @@ impl Catalog {
         };
         self.models.iter().filter_map(find).collect()
     }
-
-    /// By name.
-    pub fn found_unsupported(&self, config: &HubConfig) -> Vec<UnsupportedModel> {
-        let Some(folder) = &config.ollaya_models else {
-            return Vec::new();
-        };
-        let names: BTreeSet<&String> = (OLLAYA_ONLY.iter())
-            .filter_map(|(sha256, name)| ollaya_blob(folder, sha256).is_file().then_some(name))
-            .collect();
-        let refusal = |name: &String| match self.refusal(&name.parse().ok()?) {
-            StoreError::Unsupported {
-                name,
-                reason,
-                instead,
-            } => Some(UnsupportedModel {
-                name,
-                reason,
-                instead,
-            }),
-            _ => None,
-        };
-        names.into_iter().filter_map(refusal).collect()
-    }
 }
 
 fn has_weights(entry: &CatalogEntry, place: Place, folder: &Path) -> bool {
@@ -110,6 +69,6 @@ fn has_weights(entry: &CatalogEntry, place: Place, folder: &Path) -> bool {
     paths.iter().any(|path| disk::size(path) == weights.size)
 }
 
-fn ollaya_blob(folder: &Path, sha256: &str) -> PathBuf {
+pub(super) fn ollaya_blob(folder: &Path, sha256: &str) -> PathBuf {
     folder.join("blobs").join(format!("sha256-{sha256}"))
 }

@@ -12,6 +12,8 @@ use crate::error::StoreError;
 /// Suggested in place of a model that cannot run.
 pub(crate) const SAFE_PICK: &str = "gavel:base";
 
+pub(crate) const WEIGHTS: &str = "model.safetensors";
+
 /// The catalog in the binary.
 pub fn catalog() -> &'static Catalog {
     static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
@@ -99,10 +101,18 @@ impl Catalog {
 
     /// The entry with these weights, under whatever name they arrived.
     pub(crate) fn find_by_weights(&self, files: &BTreeMap<String, Blob>) -> Option<&CatalogEntry> {
-        const WEIGHTS: &str = "model.safetensors";
         let weights = files.get(WEIGHTS)?;
         let has_them = |entry: &&CatalogEntry| entry.files.get(WEIGHTS) == Some(weights);
         (self.models.iter()).find(|entry| entry.parts.is_empty() && has_them(entry))
+    }
+
+    /// Why no model of that family can run, and one to use instead, if the catalog says.
+    pub(crate) fn unsupported(&self, name: &ModelName) -> Option<(&str, &str)> {
+        let family = self
+            .unsupported
+            .iter()
+            .find(|it| it.model == name.model())?;
+        Some((&family.reason, &family.instead))
     }
 
     /// Why a name that is neither in the catalog nor a hub repo cannot be pulled.
@@ -118,8 +128,8 @@ impl Catalog {
                 "it pulls only from its catalog and from Hugging Face, as hf.co/<org>/<repo>";
             return unsupported(reason, SAFE_PICK);
         }
-        match self.unsupported.iter().find(|u| u.model == name.model()) {
-            Some(family) => unsupported(&family.reason, &family.instead),
+        match self.unsupported(name) {
+            Some((reason, instead)) => unsupported(reason, instead),
             None => {
                 let names = self.models.iter().map(|entry| entry.name.as_str());
                 StoreError::NotInCatalog {
@@ -132,6 +142,13 @@ impl Catalog {
 }
 
 impl CatalogEntry {
+    /// Whether that is this model, and not another under its name.
+    pub fn is(&self, manifest: &Manifest) -> bool {
+        manifest.router == self.router
+            && manifest.files.get(WEIGHTS) == self.files.get(WEIGHTS)
+            && manifest.parts.len() == self.parts.len()
+    }
+
     /// Its manifest, still without files and facts.
     pub(crate) fn manifest(&self) -> Manifest {
         Manifest {

@@ -6,6 +6,7 @@ mod manifest;
 mod taught;
 
 pub use catalog::{Catalog, CatalogEntry, catalog};
+pub(crate) use catalog::{SAFE_PICK, WEIGHTS};
 pub use inspector::{Inspector, Rejection};
 pub(crate) use manifest::is_hex;
 pub use manifest::{Blob, Facts, Manifest, Router, Source};

@@ -9,6 +9,8 @@ pub struct HubConfig {
     pub endpoint: String,
     /// Sent to the endpoint's own origin only.
     pub token: Option<String>,
+    /// Where `hf auth login` saves its token. Each pull reads it, unless there is a `token`.
+    pub token_file: Option<PathBuf>,
     /// Hugging Face's cache (the folder of `models--*`), to reuse files from.
     pub hf_cache: Option<PathBuf>,
     /// Ollaya's store, to reuse files from.
@@ -24,6 +26,7 @@ impl Default for HubConfig {
         Self {
             endpoint: "https://huggingface.co".into(),
             token: None,
+            token_file: None,
             hf_cache: None,
             ollaya_models: None,
             stall_timeout: Duration::from_secs(30),

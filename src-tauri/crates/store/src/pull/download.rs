@@ -35,15 +35,17 @@ pub(super) struct Turn {
 impl Turn {
     /// Whether the blob could be put in place without a download.
     pub fn take_local(&self, contents: Option<Vec<u8>>, candidates: &[PathBuf]) -> Result<bool> {
-        let path = self.store.blob_path(&self.blob.sha256);
         if self.store.has_blob(&self.blob) {
-            if Hasher::of_file(&path, |_, _| self.tick(0))?.blob() == self.blob {
-                return Ok(true);
+            match self.store.rehash(&self.blob, || self.tick(0)) {
+                Ok(true) => return Ok(true),
+                Err(StoreError::Cancelled) => return Err(StoreError::Cancelled),
+                _ => tracing::warn!("sha256-{} is damaged; getting it again", self.blob.sha256),
             }
-            tracing::warn!("{} is damaged; getting it again", path.display());
         }
         if let Some(bytes) = contents {
-            return disk::write(&path, &bytes).map(|()| true);
+            let whole = self.store.partial_path(&self.blob);
+            disk::write(&whole, &bytes)?;
+            return self.store.place_blob(&whole, &self.blob).map(|()| true);
         }
         for candidate in candidates {
             match reuse::adopt(&self.store, candidate, &self.blob, |done| self.tick(done)) {
@@ -188,6 +190,6 @@ impl Partial {
         if self.hasher.blob() != *blob {
             return disk::remove(&self.path).map(|()| false);
         }
-        disk::rename(&self.path, &store.blob_path(&blob.sha256)).map(|()| true)
+        store.place_blob(&self.path, blob).map(|()| true)
     }
 }

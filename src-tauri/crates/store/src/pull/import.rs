@@ -13,11 +13,12 @@ use super::progress::{Phase, Progress, Reporter, watch};
 use super::{MAX_SMALL_FILE, Puller, blocking, catalog_name, reuse};
 use crate::disk;
 use crate::error::{IoContext, Result, StoreError};
-use crate::model::{Blob, CatalogEntry, Manifest};
+use crate::model::{Blob, CatalogEntry, Manifest, is_hex};
 use crate::store::models::{BlobHold, LocalModel};
 
 /// A checkpoint's files lie in its folder, or one below.
 const CHECKPOINT_DEPTH: usize = 1;
+const SNAPSHOTS: &str = "snapshots";
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
 type Files = BTreeMap<String, PathBuf>;
@@ -89,6 +90,8 @@ impl Puller {
                 dir.display()
             )));
         }
+        let snapshot = cached_snapshot(dir, entry);
+        let dir = snapshot.as_deref().unwrap_or(dir);
         let folder = |entry: &CatalogEntry| dir.join(entry.folder.as_deref().unwrap_or_default());
         let Some(router) = entry.filter(|entry| entry.router.is_some()) else {
             let inner = entry.map(folder).filter(|folder| folder.is_dir());
@@ -161,10 +164,32 @@ impl Puller {
         });
         let (staged, blob) = watch(&copied, |done| reporter.copied(&key, done), copy).await?;
         hold.add(blob.sha256.clone());
-        disk::rename(&staged, &self.store.blob_path(&blob.sha256))?;
+        let (store, placed) = (self.store.clone(), blob.clone());
+        blocking(move || store.place_blob(&staged, &placed)).await?;
         reporter.copied(&key, blob.size);
         Ok(blob)
     }
+}
+
+/// If `dir` is a repo in the Hugging Face cache, or its `snapshots`: the snapshot of the catalog's
+/// commit, else of `main`, else the newest. One with weights comes first, as many have only a config.
+fn cached_snapshot(dir: &Path, entry: Option<&CatalogEntry>) -> Option<PathBuf> {
+    let repo = (dir.parent().filter(|_| dir.ends_with(SNAPSHOTS))).unwrap_or(dir);
+    let pinned = entry.and_then(|entry| Some(entry.source.as_ref()?.commit.as_str()));
+    let main = fs::read_to_string(repo.join("refs/main")).unwrap_or_default();
+    let snapshots = fs::read_dir(repo.join(SNAPSHOTS)).ok()?.flatten();
+    let ranked = snapshots.filter_map(|snapshot| {
+        let (commit, path) = (snapshot.file_name().into_string().ok()?, snapshot.path());
+        let files = disk::list(&path, CHECKPOINT_DEPTH).ok()?;
+        let rank = (
+            files.iter().any(|(name, _)| name.ends_with(".safetensors")),
+            pinned == Some(commit.as_str()),
+            main.trim() == commit,
+            disk::modified_at(&path).ok(),
+        );
+        is_hex(&commit, 40).then_some((rank, path))
+    });
+    Some(ranked.max()?.1)
 }
 
 fn is_lfs_pointer(path: &Path) -> bool {

@@ -59,7 +59,18 @@ impl Puller {
         }
         for target in self.catalog.targets(entry) {
             let name = catalog_name(&target.name)?;
-            if !matches!(self.store.model(&name), Ok(Some(_))) {
+            let stays = match self.store.model(&name) {
+                Ok(Some(local)) if target.is(&local.manifest) => {
+                    let store = self.store.clone();
+                    let mut blobs = local.manifest.files.clone().into_values();
+                    let is_sound = move |blob| matches!(store.rehash(&blob, || Ok(())), Ok(true));
+                    blocking(move || Ok(blobs.all(is_sound))).await?
+                }
+                // The user's own, under the target's name.
+                Ok(Some(_)) => true,
+                _ => false,
+            };
+            if !stays {
                 plans.push(self.plan_entry(hub, &name, target).await?);
             }
         }

@@ -76,7 +76,7 @@ pub(super) fn adopt(
         None => copy(store, source, tick)?,
     };
     if found == *blob {
-        disk::rename(&staged, &store.blob_path(&blob.sha256))?;
+        store.place_blob(&staged, blob)?;
     }
     Ok(found == *blob)
 }

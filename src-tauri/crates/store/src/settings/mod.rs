@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use gavel_decision::{KeepAlive, ModelName, Precision};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use url::Url;
 
 pub use device::Device;
@@ -66,13 +66,18 @@ impl Settings {
     /// `env` looks up a variable; pass `&|name| std::env::var(name).ok()` for the real ones.
     pub fn load(home: impl AsRef<Path>, env: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
         let mut sources = Sources::new(home.as_ref(), env);
-        sources.file = disk::read_json(&sources.path())?.unwrap_or_default();
+        sources.file = sources.read_file()?;
         Self::resolve(sources)
     }
 
     /// The variable that fixes `key`, so that the file cannot change it.
     pub fn fixed_by(&self, key: &str) -> Option<String> {
         self.sources.fixed_by(key)
+    }
+
+    /// A path as a person typed it, where no shell has expanded its `~`.
+    pub fn expand(&self, path: &Path) -> PathBuf {
+        expand_tilde(path, self.sources.user_home())
     }
 
     /// Saves changes by key, all or none, and takes on the result. `null` restores a default.
@@ -95,7 +100,7 @@ impl Settings {
     ) -> Result<Self> {
         let mut sources = self.sources.clone();
         // Read again, so that edits by hand and keys of a newer Gavel survive.
-        let mut file: Map<String, Value> = disk::read_json(&sources.path())?.unwrap_or_default();
+        let mut file = sources.read_file()?;
         for (key, value) in changes {
             let key = key.as_ref();
             if !KEYS.contains(&key) {
@@ -179,14 +184,17 @@ fn hub_config(sources: &Sources) -> Result<HubConfig> {
     };
     let user_home = sources.user_home();
     let dir = |name| Some(expand_tilde(Path::new(sources.variable(name)?), user_home));
-    let hf_cache = dir("HF_HUB_CACHE")
-        .or_else(|| Some(dir("HF_HOME")?.join("hub")))
-        .or_else(|| Some(dir("XDG_CACHE_HOME")?.join("huggingface/hub")))
-        .or_else(|| Some(user_home?.join(".cache/huggingface/hub")));
+    let hf_home = dir("HF_HOME")
+        .or_else(|| Some(dir("XDG_CACHE_HOME")?.join("huggingface")))
+        .or_else(|| Some(user_home?.join(".cache/huggingface")));
+    let in_hf_home = |name| Some(hf_home.as_ref()?.join(name));
+    let is_disabled = sources.variable("HF_HUB_DISABLE_IMPLICIT_TOKEN").map(flag);
+    let uses_login = endpoint == defaults.endpoint && is_disabled != Some(Ok(true));
     Ok(HubConfig {
         endpoint,
         token,
-        hf_cache,
+        token_file: (dir("HF_TOKEN_PATH").or_else(|| in_hf_home("token"))).filter(|_| uses_login),
+        hf_cache: dir("HF_HUB_CACHE").or_else(|| in_hf_home("hub")),
         ollaya_models: dir("OLLAYA_MODELS").or_else(|| Some(user_home?.join(".ollaya/models"))),
         ..defaults
     })

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
+use crate::disk;
 use crate::error::{Result, StoreError};
 
 /// Each has the variable `GAVEL_<KEY>`, but for `allowed_origins`, which only the app changes.
@@ -37,9 +38,11 @@ pub(super) const KEYS: [&str; 22] = [
 /// Ollaya's values for these name its own folders, where Gavel must not write.
 const NOT_SHARED_WITH_OLLAYA: [&str; 2] = ["models", "log_dir"];
 
-const FOREIGN_VARIABLES: [&str; 8] = [
+const FOREIGN_VARIABLES: [&str; 10] = [
     "HF_ENDPOINT",
     "HF_TOKEN",
+    "HF_TOKEN_PATH",
+    "HF_HUB_DISABLE_IMPLICIT_TOKEN",
     "HF_HUB_CACHE",
     "HF_HOME",
     "XDG_CACHE_HOME",
@@ -83,6 +86,13 @@ impl Sources {
 
     pub fn path(&self) -> PathBuf {
         self.home.join("settings.json")
+    }
+
+    /// A missing or blank file sets nothing.
+    pub fn read_file(&self) -> Result<Map<String, Value>> {
+        let path = self.path();
+        let bytes = disk::read(&path)?.filter(|bytes| !bytes.trim_ascii().is_empty());
+        bytes.map_or(Ok(Map::new()), |bytes| disk::parse(&path, &bytes))
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {
@@ -141,6 +151,10 @@ impl Sources {
         match self.file.get(key) {
             None | Some(Value::Null) => Ok(None),
             Some(Value::String(text)) => Ok(Some(text.clone())),
+            // This spells `2.0` as `2`, which a count accepts.
+            Some(Value::Number(number)) if number.is_f64() => {
+                Ok(number.as_f64().map(|it| it.to_string()))
+            }
             Some(Value::Number(number)) => Ok(Some(number.to_string())),
             Some(Value::Bool(flag)) => Ok(Some(flag.to_string())),
             Some(_) => Err(self.bad(key, "expected a string, a number, true or false")),

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::disk;
 use crate::error::{IoContext, Result, StoreError};
 use lock::{FileLock, HOME_LOCK, running_server};
-use models::{BlobUse, Index};
+use models::{BlobUse, Index, Integrity};
 
 const FORMAT: u64 = 1;
 const HOME_MARKER: &str = "home.json";
@@ -45,6 +45,7 @@ pub(crate) struct Shared {
     pub writing: Mutex<()>,
     pub index: Mutex<Index>,
     pub blob_use: Mutex<BlobUse>,
+    pub integrity: Integrity,
     pub server_lock: Mutex<Option<FileLock>>,
     _lock: FileLock,
 }
@@ -107,9 +108,11 @@ impl Store {
             writing: Mutex::default(),
             index: Mutex::default(),
             blob_use: Mutex::default(),
+            integrity: Integrity::default(),
             server_lock: Mutex::default(),
             _lock: lock,
         }));
+        store.load_findings();
         store.load_index()?;
         store.tidy_blobs()?;
         store.tidy_prepared()?;

@@ -21,11 +21,12 @@ pub(crate) struct Trashed {
 impl Store {
     /// Keeps a copy of `file`, if it exists.
     pub(crate) fn keep_in_trash(&self, kind: &str, key: &str, file: &Path) -> Result<()> {
-        let Some(bytes) = disk::read(file)? else {
-            return Ok(());
-        };
+        disk::read(file)?.map_or(Ok(()), |bytes| self.put_in_trash(kind, key, &bytes))
+    }
+
+    pub(crate) fn put_in_trash(&self, kind: &str, key: &str, bytes: &[u8]) -> Result<()> {
         let name = format!("{}.json", Timestamp::now().as_microsecond());
-        disk::write(&self.trash_dir().join(kind).join(key).join(name), &bytes)
+        disk::write(&self.trash_dir().join(kind).join(key).join(name), bytes)
     }
 
     /// What can still be restored, newest first.

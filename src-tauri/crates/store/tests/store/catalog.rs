@@ -53,3 +53,9 @@ async fn names_that_cannot_be_pulled_never_reach_the_hub() {
     }
     assert!(world.hub.requests().is_empty());
 }
+
+#[test]
+fn every_pick_of_the_first_run_was_run_on_its_real_weights() {
+    let mut picks = catalog().models.iter().filter(|entry| entry.featured);
+    assert!(picks.all(|entry| entry.real_weights_tested));
+}

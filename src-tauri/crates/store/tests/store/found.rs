@@ -65,6 +65,42 @@ fn what_gavel_cannot_run_is_named_with_a_model_that_it_can() {
 }
 
 #[test]
+fn each_of_ollayas_manifests_comes_over_or_is_explained() {
+    let dir = tempfile::tempdir().unwrap();
+    let ollaya = dir.path().join("ollaya");
+    write_sparse(&ollaya.join(format!("blobs/sha256-{LAYA_EN}")), 842_609_210);
+    for (path, kind, sha256) in [
+        ("library/laya/en", "weights", LAYA_EN),
+        ("library/laya/en-fp16", "weights", LAYA_EN),
+        ("acme/tickets/latest", "weights", LAYA_EN),
+        ("library/decider/4b", "weights", "1"),
+        ("library/kev/9b", "weights", "2"),
+        ("library/nli/latest", "weights", "3"),
+        ("library/seer/1b", "projector.gguf", "4"),
+    ] {
+        let layer = serde_json::json!({
+            "mediaType": format!("application/vnd.ollaya.{kind}"),
+            "digest": format!("sha256:{sha256}"),
+        });
+        let manifest = format!(r#"{{"schemaVersion": 2, "layers": [{layer}]}}"#);
+        write(ollaya.join("manifests/ollaya.dev").join(path), manifest);
+    }
+    let expected = [
+        ("acme/tickets:latest", "Modelfile", "laya:en"),
+        ("decider:4b", "not in Gavel's catalog", "decider:0.8b"),
+        ("kev:9b", "not in Gavel's catalog", "gavel:base"),
+        ("nli:latest", "another version", "nli:deberta-v3-large"),
+        ("seer:1b", "GGUF", "smolvlm:256m"),
+    ];
+    let models = catalog().found_unsupported(&neighbours(dir.path()));
+    assert_eq!(models.len(), expected.len(), "{models:?}");
+    for (model, (name, reason, instead)) in models.iter().zip(expected) {
+        assert_eq!((&*model.name, &*model.instead), (name, instead));
+        assert!(model.reason.contains(reason), "{model:?}");
+    }
+}
+
+#[test]
 fn presets_are_copied_once_and_replace_nothing() {
     use PresetStatus::*;
     let dir = tempfile::tempdir().unwrap();

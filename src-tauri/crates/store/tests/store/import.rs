@@ -53,3 +53,20 @@ async fn a_wrong_folder_is_explained() {
     refused("mine", "repo", "has no model.safetensors").await;
     world.assert_nothing_began();
 }
+
+#[tokio::test]
+async fn a_repo_in_the_hugging_face_cache_gives_the_snapshot_of_main() {
+    let world = World::new();
+    let repo = "cache/models--acme--tiny";
+    let snapshot = |digit: &str| world.path(&format!("{repo}/snapshots/{}", digit.repeat(40)));
+    write_checkpoint(&snapshot("1"), 1);
+    write(snapshot("3").join("config.json"), "toy");
+    world.import("mine", repo).await.unwrap();
+    world.assert_works("mine", 1);
+
+    write_checkpoint(&snapshot("2"), 2);
+    write(world.path(repo).join("refs/main"), "1".repeat(40));
+    let snapshots = format!("{repo}/snapshots");
+    world.import("other", &snapshots).await.unwrap();
+    world.assert_works("other", 1);
+}

@@ -3,7 +3,9 @@
 mod catalog;
 mod faults;
 mod found;
+mod hub_access;
 mod import;
+mod integrity;
 mod models;
 mod opening;
 mod prepared;

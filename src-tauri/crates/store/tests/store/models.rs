@@ -107,3 +107,44 @@ async fn only_old_unused_files_are_tidied() {
     world.assert_works(MODEL, 0);
     assert!(!old_blob.exists() && !old_partial.exists() && new_partial.exists());
 }
+
+#[tokio::test]
+async fn a_copy_can_be_restored_while_its_files_are_here() {
+    let world = World::new();
+    let original = world.pull(MODEL).await.unwrap();
+    let (store, copy) = (&world.store, name("copy"));
+    store.put_model(&copy, &original.manifest).unwrap();
+    store.delete(&copy).unwrap();
+    assert_eq!(
+        store.restore_model(&copy, None).unwrap().digest,
+        original.digest
+    );
+    store.delete(&copy).unwrap();
+    assert!(!store.would_be_restorable(&original));
+    store.delete(&original.name).unwrap();
+    let deleted = store.deleted_models().unwrap();
+    assert!(
+        deleted
+            .iter()
+            .all(|it| it.name == copy && !it.is_restorable)
+    );
+}
+
+#[tokio::test]
+async fn nothing_is_deleted_while_the_drive_is_missing() {
+    let world = World::new();
+    let model = world.pull(MODEL).await.unwrap();
+    fs::remove_file(world.store.models_dir().join("store.json")).unwrap();
+    let deleted = world.store.delete(&model.name);
+    assert_fails(deleted, ErrorKind::Storage, "reconnect its drive");
+    assert_eq!(world.names().len(), 1);
+}
+
+#[tokio::test]
+async fn a_file_that_another_program_links_to_frees_nothing() {
+    let world = World::new();
+    let model = world.pull(MODEL).await.unwrap();
+    fs::hard_link(world.weights_path(MODEL), world.path("theirs")).unwrap();
+    let freed = world.store.bytes_freed_by(&model);
+    assert_eq!(freed, model.size - WEIGHTS_SIZE as u64);
+}

@@ -190,3 +190,29 @@ proptest! {
         }
     }
 }
+
+/// The places are those in huggingface_hub's `constants.py`.
+#[test]
+fn a_saved_login_is_looked_for_only_for_hugging_face_itself() {
+    let home = tempdir().unwrap();
+    for (variable, file) in [
+        (("HF_HUB_CACHE", "/c"), Some("/u/.cache/huggingface/token")),
+        (("XDG_CACHE_HOME", "/x"), Some("/x/huggingface/token")),
+        (("HF_HOME", "~/hf"), Some("/u/hf/token")),
+        (("HF_TOKEN_PATH", "/t"), Some("/t")),
+        (("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1"), None),
+        (("HF_ENDPOINT", "https://mirror.example"), None),
+    ] {
+        let hub = load(&home, &[("HOME", "/u"), variable]).unwrap().hub;
+        assert_eq!(hub.token_file.as_deref(), file.map(Path::new));
+    }
+}
+
+#[test]
+fn a_blank_file_sets_nothing_and_a_count_may_have_a_point() {
+    let home = tempdir().unwrap();
+    for (text, threads) in [("\n", None), (r#"{"threads": 2.0}"#, Some(2))] {
+        write(home.path().join("settings.json"), text);
+        assert_eq!(load(&home, &[]).unwrap().threads, threads);
+    }
+}

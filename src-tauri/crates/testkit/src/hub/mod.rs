@@ -15,7 +15,7 @@ use tokio::sync::oneshot;
 
 use repo::Repo;
 
-/// A way for the hub to misbehave. All but `Status` touch only weights (`*.safetensors`).
+/// A way for the hub to misbehave. All but `Status` and `RateLimit` touch only weights (`*.safetensors`).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
     /// Goes silent at this percentage of the file, until [`MockHub::heal`].
@@ -28,6 +28,8 @@ pub enum Fault {
     IgnoreRange,
     /// Answers any request with this status.
     Status(u16),
+    /// Answers any request with 429, and a `RateLimit` header whose quota is back in so many seconds.
+    RateLimit(u64),
 }
 
 /// A request that reached the mock.
@@ -50,6 +52,8 @@ struct State {
     single_faults: Vec<Fault>,
     heals: usize,
     token: Option<String>,
+    /// The token of the account that has accepted the terms, if the repos are gated.
+    gate: Option<String>,
     requests: Vec<SeenRequest>,
 }
 
@@ -106,6 +110,11 @@ impl MockHub {
     /// Answers 401 unless a request carries this bearer token.
     pub fn require_token(&self, token: &str) {
         self.state.lock().token = Some(token.to_owned());
+    }
+
+    /// Lists its repos to anyone, but gives their files only for this bearer token.
+    pub fn gate(&self, token: &str) {
+        self.state.lock().gate = Some(token.to_owned());
     }
 
     /// Misbehaves until [`MockHub::heal`].

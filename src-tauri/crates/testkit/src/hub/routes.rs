@@ -35,13 +35,30 @@ fn answer(shared: &Shared, request: &Request, at_cdn: bool) -> Response {
     let mut state = shared.lock();
     state.requests.push(seen.clone());
 
-    if let Some(Fault::Status(code)) = take_faults(&mut state, true).first() {
-        let status = StatusCode::from_u16(*code).expect("a valid status");
-        return (status, [(header::RETRY_AFTER, "0")]).into_response();
+    match take_faults(&mut state, true).first() {
+        Some(Fault::Status(code)) => {
+            let status = StatusCode::from_u16(*code).expect("a valid status");
+            return (status, [(header::RETRY_AFTER, "0")]).into_response();
+        }
+        Some(Fault::RateLimit(seconds)) => {
+            let quota = [("ratelimit", format!("\"api\";r=0;t={seconds}"))];
+            return (StatusCode::TOO_MANY_REQUESTS, quota).into_response();
+        }
+        _ => {}
     }
     let bearer = state.token.as_ref().map(|token| format!("Bearer {token}"));
     if !at_cdn && bearer.is_some() && bearer != seen.authorization {
         return StatusCode::UNAUTHORIZED.into_response();
+    }
+
+    let admitted = state.gate.as_ref().map(|token| format!("Bearer {token}"));
+    let is_file = !at_cdn && seen.path.contains("/resolve/");
+    if is_file && admitted.is_some() && admitted != seen.authorization {
+        let status = match seen.authorization {
+            Some(_) => StatusCode::FORBIDDEN,
+            None => StatusCode::UNAUTHORIZED,
+        };
+        return (status, [("x-error-code", "GatedRepo")]).into_response();
     }
 
     let segments: Vec<&str> = seen.path.split('/').skip(1).collect();
@@ -73,7 +90,8 @@ fn answer(shared: &Shared, request: &Request, at_cdn: bool) -> Response {
 
 /// The status faults or the transfer faults that touch this request.
 fn take_faults(state: &mut State, statuses: bool) -> Vec<Fault> {
-    let wanted = |fault: &Fault| matches!(fault, Fault::Status(_)) == statuses;
+    let wanted =
+        |fault: &Fault| matches!(fault, Fault::Status(_) | Fault::RateLimit(_)) == statuses;
     let single = state.single_faults.iter().position(wanted);
     let single = single.map(|index| state.single_faults.remove(index));
     let lasting = state.lasting_faults.iter().copied().filter(wanted);

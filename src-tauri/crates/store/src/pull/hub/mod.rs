@@ -1,11 +1,12 @@
 //! The Hugging Face hub's HTTP API.
 
+mod rate_limit;
 mod transport;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 
 use reqwest::{Client, Method, Response};
 use serde::Deserialize;
@@ -76,11 +77,21 @@ pub(super) struct Hub {
     /// Made on first use: a pull whose files are all on this machine needs no network.
     client: OnceCell<Client>,
     has_answered: AtomicBool,
+    /// From `hf auth login`. It is dropped if the hub rejects it.
+    saved_token: Mutex<Option<String>>,
 }
 
 impl Hub {
     pub fn new(config: Arc<HubConfig>) -> Self {
+        let file = config
+            .token_file
+            .as_ref()
+            .filter(|_| config.token.is_none());
+        let saved = file.and_then(|file| std::fs::read_to_string(file).ok());
+        let saved = saved.map(|token| token.trim().to_owned());
+        let is_usable = |it: &String| !it.is_empty() && it.bytes().all(|b| b.is_ascii_graphic());
         Self {
+            saved_token: Mutex::new(saved.filter(is_usable)),
             config,
             ..Self::default()
         }
@@ -108,7 +119,7 @@ impl Hub {
                     Some(lfs) if is_hex(&lfs.oid, 64) => Checksum::Sha256(lfs.oid),
                     None if is_hex(&entry.oid, 40) => Checksum::Git(entry.oid),
                     // The hub masks the hashes of a gated repo from those without access.
-                    _ => return Err(self.denied(&source.repo)),
+                    _ => return Err(self.gated(&source.repo)),
                 };
                 let file = RemoteFile {
                     source: source.clone(),

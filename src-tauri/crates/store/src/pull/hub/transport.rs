@@ -1,13 +1,16 @@
 //! One request to the hub: redirects, tries, and what each failure means to the user.
 
 use std::error::Error;
+use std::io;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use indicatif::HumanDuration;
 use reqwest::{Client, Method, Response, StatusCode, header};
 use url::Url;
 
-use super::Hub;
+use super::{Hub, rate_limit};
+use crate::disk;
 use crate::error::{Result, StoreError};
 use crate::pull::{MAX_SMALL_FILE, http_client_builder};
 
@@ -16,6 +19,7 @@ const MAX_REDIRECTS: usize = 10;
 const ATTEMPTS: u32 = 4;
 /// A hub that asks for a longer wait gets an error instead, so that a pull never seems hung.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const NEEDS_TOKEN: &str = "needs a token, from Settings, GAVEL_HF_TOKEN or `hf auth login`";
 
 /// One failed try.
 pub enum Failure {
@@ -57,8 +61,19 @@ impl Hub {
 
     pub fn broken(&self, error: &reqwest::Error) -> Failure {
         if error.is_connect() {
-            let causes = std::iter::successors(error.source(), |&error| error.source());
-            let cause = causes.last().map_or("no answer".into(), |e| e.to_string());
+            let root = std::iter::successors(error.source(), |&it| cause_of(it)).last();
+            let cause = root.map_or("no answer".into(), ToString::to_string);
+            if let Some(rustls::Error::InvalidCertificate(_)) =
+                root.and_then(|it| it.downcast_ref())
+            {
+                return StoreError::Hub(format!(
+                    "the certificate of {} is not trusted ({cause}); if a proxy inspects TLS, add \
+                     its root certificate to the system's or, on Linux, start Gavel with \
+                     SSL_CERT_FILE set to it. Otherwise check this computer's clock",
+                    self.host()
+                ))
+                .into();
+            }
             let message = format!(
                 "cannot reach {} ({cause}); check the network, the proxy and HF_ENDPOINT, or \
                  import the model from a folder",
@@ -82,13 +97,33 @@ impl Hub {
         ))
     }
 
-    pub(super) fn denied(&self, what: &str) -> StoreError {
-        let advice = match self.config.token {
-            Some(_) => "check that the token is valid and that its account may read the repo",
-            None => "check the name; a private or gated repo needs a token in GAVEL_HF_TOKEN",
-        };
+    fn token(&self) -> Option<String> {
+        (self.config.token.clone()).or_else(|| disk::lock(&self.saved_token).clone())
+    }
+
+    pub(super) fn gated(&self, what: &str) -> StoreError {
         let host = self.host();
-        StoreError::Hub(format!("{host} refused access to {what}: {advice}"))
+        let step = match self.token() {
+            Some(_) => "with the account that the token belongs to".into(),
+            None => format!("first; Gavel then {NEEDS_TOKEN}"),
+        };
+        StoreError::Hub(format!(
+            "{host} refused access to {what}, as the repo is gated: accept the terms on its page {step}"
+        ))
+    }
+
+    fn denied(&self, what: &str, status: StatusCode) -> StoreError {
+        let advice = match self.token() {
+            Some(_) => {
+                "check that the token is valid and that its account may read the repo".into()
+            }
+            None => format!("a private or gated repo {NEEDS_TOKEN}"),
+        };
+        StoreError::Hub(format!(
+            "{} refused access to {what} ({status}): {advice}. If the repo is public, a proxy or \
+             mirror is blocking it",
+            self.host()
+        ))
     }
 
     /// A small body, and the address of its next page.
@@ -128,7 +163,7 @@ impl Hub {
         let (client, home) = (client.await?, url.origin());
         for _ in 0..MAX_REDIRECTS {
             let mut request = client.request(method.clone(), url.clone());
-            if let Some(token) = self.config.token.as_ref().filter(|_| url.origin() == home) {
+            if let Some(token) = self.token().filter(|_| url.origin() == home) {
                 request = request.bearer_auth(token);
             }
             if offset > 0 {
@@ -136,6 +171,12 @@ impl Hub {
             }
             let response = request.send().await.map_err(|e| self.broken(&e))?;
             self.has_answered.store(true, Ordering::Relaxed);
+            // An expired login must not keep anyone from a public repo.
+            if response.status() == StatusCode::UNAUTHORIZED
+                && disk::lock(&self.saved_token).take().is_some()
+            {
+                continue;
+            }
             if !response.status().is_redirection() {
                 return self.check_status(response, what);
             }
@@ -154,23 +195,27 @@ impl Hub {
     fn check_status(&self, response: Response, what: &str) -> Result<Response, Failure> {
         let (status, host) = (response.status(), self.host());
         let wait = header_text(&response, "retry-after").and_then(|text| text.parse().ok());
-        let wait = wait.map(Duration::from_secs);
+        let reset = header_text(&response, "ratelimit").and_then(rate_limit::reset);
+        // The hub sends that header with every reply.
+        let reset = reset.filter(|_| status == StatusCode::TOO_MANY_REQUESTS);
+        let wait = wait.map(Duration::from_secs).max(reset);
+        let is_gated = header_text(&response, "x-error-code") == Some("GatedRepo");
         // To a stranger, the hub answers 401 for a private repo and for a missing one alike.
-        let is_hidden = status == StatusCode::UNAUTHORIZED
-            && self.config.token.is_none()
-            && header_text(&response, "x-error-code") != Some("GatedRepo");
+        let is_hidden = status == StatusCode::UNAUTHORIZED && self.token().is_none();
         let message = match status.as_u16() {
             200..300 => return Ok(response),
+            401 | 403 if is_gated => return Err(self.gated(what).into()),
             401 | 404 if is_hidden || status == StatusCode::NOT_FOUND => {
                 return Err(Failure::Final(StoreError::NotOnHub(format!(
-                    "{what} was not found on {host}: check the name; a private repo needs a token \
-                     in GAVEL_HF_TOKEN"
+                    "{what} was not found on {host}: check the name; a private repo {NEEDS_TOKEN}"
                 ))));
             }
-            401 | 403 => return Err(self.denied(what).into()),
+            401 | 403 => return Err(self.denied(what, status).into()),
             429 => format!(
-                "{host} is limiting requests; pull again in a few minutes, or set GAVEL_HF_TOKEN \
-                 for a higher limit"
+                "{host} is limiting requests; pull again in {}. A higher limit {NEEDS_TOKEN}",
+                (wait.filter(|wait| *wait > LONGEST_WAIT))
+                    .map_or("a few minutes".into(), |wait| HumanDuration(wait)
+                        .to_string())
             ),
             408 | 500.. => format!("{host} answered {status}; pull again later"),
             _ => {
@@ -196,6 +241,14 @@ impl Hub {
                 "cannot set up HTTPS ({cause}); check the system's certificates and proxy"
             ))
         })
+    }
+}
+
+/// `source` alone would skip the error that an [`io::Error`] wraps.
+fn cause_of<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'static)> {
+    match error.downcast_ref::<io::Error>() {
+        Some(wrapper) => Some(wrapper.get_ref()?),
+        None => error.source(),
     }
 }
 

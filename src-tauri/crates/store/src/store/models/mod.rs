@@ -2,6 +2,7 @@
 
 mod blobs;
 mod examples;
+mod integrity;
 mod prepared;
 mod unfinished;
 
@@ -16,11 +17,13 @@ use jiff::Timestamp;
 
 use crate::disk;
 use crate::error::{IoContext, Result, StoreError};
-use crate::model::{Blob, Manifest};
+use crate::model::{Blob, CatalogEntry, Manifest};
 use crate::store::Store;
 pub use blobs::BlobHold;
 pub(crate) use blobs::{BlobUse, STAGED_PREFIX, Transfer};
 pub(crate) use examples::EXAMPLES;
+pub use integrity::Damage;
+pub(crate) use integrity::Integrity;
 pub(crate) use prepared::{PREPARED, VERDICTS};
 pub use unfinished::UnfinishedPull;
 
@@ -34,6 +37,8 @@ pub struct LocalModel {
     pub digest: String,
     pub size: u64,
     pub modified_at: Timestamp,
+    /// When a damaged file of it was last replaced. Its answers from before may be wrong.
+    pub repaired_at: Option<Timestamp>,
     /// Whether `manifest` is one of the [parts](Manifest::parts) of the model of this name.
     pub is_part: bool,
 }
@@ -53,12 +58,14 @@ impl LocalModel {
     }
 }
 
-/// A created model that was replaced or deleted.
+/// A model that was replaced or deleted.
 #[derive(Debug, Clone)]
 pub struct DeletedModel {
     pub name: ModelName,
     pub manifest: Manifest,
     pub deleted_at: Timestamp,
+    /// Whether its files are still here.
+    pub is_restorable: bool,
 }
 
 pub(crate) enum Entry {
@@ -84,7 +91,7 @@ impl Store {
     pub fn models(&self) -> Vec<LocalModel> {
         let index = disk::lock(&self.0.index);
         let sound = index.values().filter_map(|entry| match entry {
-            Entry::Sound(model) => Some(model.clone()),
+            Entry::Sound(model) => Some(self.current(model)),
             Entry::Damaged { .. } => None,
         });
         let mut models: Vec<_> = sound.collect();
@@ -97,21 +104,36 @@ impl Store {
         let key = key(name);
         match disk::lock(&self.0.index).get(&key) {
             None => Ok(None),
-            Some(Entry::Sound(model)) => Ok(Some(model.clone())),
+            Some(Entry::Sound(model)) => Ok(Some(self.current(model))),
             Some(Entry::Damaged { reason, .. }) => {
                 Err(StoreError::damaged(&self.manifest_path(&key), reason))
             }
         }
     }
 
-    /// The bytes that deleting it would give back: those of the files that no other model uses.
+    fn current(&self, model: &LocalModel) -> LocalModel {
+        LocalModel {
+            repaired_at: self.repaired_at(model.manifest.blobs()),
+            ..model.clone()
+        }
+    }
+
+    /// Whether the entry's name stands for another model here, which a pull would replace.
+    pub fn is_name_taken(&self, entry: &CatalogEntry) -> bool {
+        let local = entry.name.parse().map(|name| self.model(&name));
+        matches!(local, Ok(Ok(Some(local))) if !entry.is(&local.manifest))
+    }
+
+    /// The bytes that deleting it would give back: those of the files that no other model uses,
+    /// and that no other program has a link to.
     pub fn bytes_freed_by(&self, model: &LocalModel) -> u64 {
         let mut others = self.models();
         others.retain(|other| other.name != model.name);
         let theirs = Vec::from_iter(others.iter().flat_map(|it| it.manifest.checkpoints()));
         let is_shared = |blob| (theirs.iter()).any(|it| it.files.values().any(|b| b == blob));
         let own = model.manifest.blobs().filter(|blob| !is_shared(*blob));
-        let own = BTreeMap::from_iter(own.map(|blob| (&blob.sha256, blob.size)));
+        let size = |blob: &Blob| disk::unshared_size(&self.blob_path(&blob.sha256));
+        let own = BTreeMap::from_iter(own.map(|blob| (&blob.sha256, size(blob))));
         let prepared = (model.manifest.checkpoints())
             .filter(|ours| theirs.iter().all(|it| it.files != ours.files))
             .map(|ours| self.prepared_bytes(ours));
@@ -136,36 +158,50 @@ impl Store {
         let path = self.manifest_path(&key);
         let bytes = disk::to_json(&path, manifest)?;
         if disk::read(&path)?.is_some_and(|old| old != bytes) {
-            self.keep_if_irreplaceable(&key)?;
+            self.keep_if_wanted(name)?;
         }
         disk::write(&path, &bytes)?;
         let model = local_model(name.clone(), &path, &bytes)?;
         let replaced = disk::lock(&self.0.index).insert(key, Entry::Sound(model.clone()));
         self.release(replaced);
-        Ok(model)
+        Ok(self.current(&model))
     }
 
     /// Drops the name, and the blobs that nothing else uses.
     pub fn delete(&self, name: &ModelName) -> Result<()> {
+        self.ensure_present()?;
         let key = key(name);
         let _writing = disk::lock(&self.0.writing);
         if !disk::lock(&self.0.index).contains_key(&key) {
             return Err(StoreError::ModelNotFound(name.to_string()));
         }
-        self.keep_if_irreplaceable(&key)?;
-        disk::remove(&self.manifest_path(&key))?;
+        let path = self.manifest_path(&key);
+        let frees_space =
+            || matches!(self.model(name), Ok(Some(it)) if self.bytes_freed_by(&it) > 0);
+        let still_to_keep = match self.keep_if_wanted(name) {
+            // The trash has room once the weights have gone.
+            Err(error) if error.is_disk_full() && frees_space() => disk::read(&path)?,
+            kept => kept.map(|()| None)?,
+        };
+        disk::remove(&path)?;
         let deleted = disk::lock(&self.0.index).remove(&key);
         self.release(deleted);
+        if let Some(bytes) = still_to_keep {
+            disk::or_warn(self.put_in_trash(TRASH_KIND, &key, &bytes));
+        }
         Ok(())
     }
 
-    /// The created models replaced or deleted in the last 30 days, newest first.
+    /// The models replaced or deleted in the last 30 days, newest first.
     pub fn deleted_models(&self) -> Result<Vec<DeletedModel>> {
         let trashed = self.trashed(TRASH_KIND)?.into_iter();
         let readable = trashed.filter_map(|entry| {
+            let manifest: Manifest = disk::read_json(&entry.path).ok()??;
+            let is_restorable = manifest.blobs().all(|blob| self.has_blob(blob));
             Some(DeletedModel {
                 name: name_of(&entry.key)?,
-                manifest: disk::read_json(&entry.path).ok()??,
+                manifest,
+                is_restorable,
                 deleted_at: entry.deleted_at,
             })
         });
@@ -178,6 +214,7 @@ impl Store {
         name: &ModelName,
         deleted_at: Option<Timestamp>,
     ) -> Result<LocalModel> {
+        self.ensure_present()?;
         let mut versions = self.deleted_models()?.into_iter();
         let version = versions
             .find(|v| v.name == *name && deleted_at.is_none_or(|time| time == v.deleted_at))
@@ -185,16 +222,24 @@ impl Store {
         self.put_model(name, &version.manifest)
     }
 
-    /// A pull can bring back anything but a created model, and what a damaged file might have been.
-    fn keep_if_irreplaceable(&self, key: &str) -> Result<()> {
-        let was_pulled = matches!(
-            disk::lock(&self.0.index).get(key),
-            Some(Entry::Sound(model)) if model.manifest.parent.is_none()
-        );
-        if was_pulled {
+    /// Whether a restore would work straight after deleting it, since other models keep its files.
+    pub fn would_be_restorable(&self, model: &LocalModel) -> bool {
+        let mut others = self.models();
+        others.retain(|other| other.name != model.name);
+        let theirs = Vec::from_iter(others.iter().flat_map(|it| it.manifest.blobs()));
+        model.manifest.blobs().all(|blob| theirs.contains(&blob))
+    }
+
+    /// The trash has no use for a pulled or imported model whose files go with it.
+    fn keep_if_wanted(&self, name: &ModelName) -> Result<()> {
+        if let Ok(Some(model)) = self.model(name)
+            && model.manifest.parent.is_none()
+            && !self.would_be_restorable(&model)
+        {
             return Ok(());
         }
-        self.keep_in_trash(TRASH_KIND, key, &self.manifest_path(key))
+        let key = key(name);
+        self.keep_in_trash(TRASH_KIND, &key, &self.manifest_path(&key))
     }
 
     fn release(&self, entry: Option<Entry>) {
@@ -261,6 +306,7 @@ fn local_model(name: ModelName, path: &Path, bytes: &[u8]) -> Result<LocalModel>
         digest: Blob::of(bytes).sha256,
         size: manifest.size(),
         modified_at: disk::modified_at(path)?,
+        repaired_at: None,
         manifest: Arc::new(manifest),
         is_part: false,
     })

@@ -37,6 +37,7 @@ impl Store {
 
     /// Deletes what only that pull wanted.
     pub fn discard_pull(&self, name: &ModelName) -> Result<()> {
+        self.ensure_present()?;
         let _writing = disk::lock(&self.0.writing);
         let (own, others): (Vec<_>, Vec<_>) =
             (self.wanted_blobs()?.into_iter()).partition(|(pulled, _)| pulled == name);
