@@ -26,6 +26,10 @@ pub struct FoundModel {
     /// The folder of that store or cache.
     pub folder: String,
     pub installed: bool,
+    /// Whether a local model with other weights has its name, which a pull would replace.
+    #[serde(default)]
+    #[schema(required)]
+    pub name_taken: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -35,7 +39,7 @@ pub enum FoundPlace {
     HfCache,
 }
 
-/// A model in Ollaya's store that Gavel cannot run.
+/// A model in Ollaya's store that does not come over.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct UnsupportedModel {
     pub name: String,

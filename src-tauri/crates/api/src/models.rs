@@ -1,6 +1,6 @@
 //! Listing, making, deleting and restoring models.
 
-use gavel_decision::{Json, ModelName};
+use gavel_decision::{Json, KeepAlive, ModelName};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,7 @@ pub struct LocalModel {
     pub details: ModelDetails,
     /// Whether it answers the requests that name no model.
     pub default: bool,
-    /// Bytes that deleting it would free: those of the files that no other model uses.
+    /// Bytes that deleting it would free: those of the files that nothing else uses.
     pub frees: u64,
     pub description: String,
     /// Bytes of the weights that Gavel has prepared from its files.
@@ -41,6 +41,33 @@ pub struct LocalModel {
     #[serde(default)]
     #[schema(required)]
     pub reads_examples: bool,
+    /// Whether it could be restored after a delete, since other models keep its files.
+    #[serde(default)]
+    #[schema(required)]
+    pub restorable: bool,
+    /// Absent unless a load or a pull has found a damaged file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub damage: Option<Damage>,
+    /// When a damaged file was last replaced. Its answers from before may be wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repaired_at: Option<Time>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Damage {
+    pub file: String,
+    /// The model to pull, to repair it. If null, import its folder again.
+    #[schema(required)]
+    pub pull: Option<String>,
+}
+
+#[derive(ToSchema)]
+pub struct KeepRequest {
+    /// As `/api/ps` lists it.
+    pub id: String,
+    /// As in a decision. 0 unloads it once it is idle.
+    #[schema(value_type = String)]
+    pub keep_alive: KeepAlive,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -74,6 +101,10 @@ pub struct LoadedModel {
     /// The other loaded models on the same weights. `size` is what all of them take together.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shares_memory_with: Vec<String>,
+    /// For `/api/keep`. A model that is loaded in two precisions has two.
+    #[serde(default)]
+    #[schema(required)]
+    pub id: String,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -110,6 +141,10 @@ pub struct CatalogModel {
     /// Offered at first run.
     pub featured: bool,
     pub installed: bool,
+    /// Whether a local model with other weights has its name, which a pull would replace.
+    #[serde(default)]
+    #[schema(required)]
+    pub name_taken: bool,
     /// False where Gavel was checked only on random weights of this model's layout.
     pub real_weights_tested: bool,
 }
@@ -169,6 +204,10 @@ pub struct DeletedModel {
     pub parent_model: String,
     /// RFC 3339, with all the digits that tell two versions apart.
     pub deleted_at: String,
+    /// False while no model here has its files.
+    #[serde(default)]
+    #[schema(required)]
+    pub restorable: bool,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

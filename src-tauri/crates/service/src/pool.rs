@@ -16,12 +16,14 @@ use crate::events::Event;
 use crate::jobs::Jobs;
 use crate::registry::{Registry, Resolved};
 use crate::runner::{CpuFallbacks, LoadSpec};
-use crate::scheduler::{Expiry, Lease, Limits, Loadable, Scheduler};
+use crate::scheduler::{Expiry, Lease, Limits, Loadable, Scheduler, Stay};
 use crate::self_check::SelfChecks;
 use crate::tasks::lock;
 
 #[derive(Debug, Clone)]
 pub struct LoadedModel {
+    /// For [`ModelPool::keep`].
+    pub id: String,
     pub model: LocalModel,
     pub compute: Compute,
     /// Why it is on the CPU, where the settings would have an accelerator.
@@ -78,13 +80,9 @@ impl ModelPool {
         // A blend's checkpoints show as one model, for which the first of them speaks.
         let mut models = IndexMap::<_, Vec<_>>::new();
         for snapshot in &snapshots {
-            let spec = &snapshot.spec;
-            let is_blend = spec.model.is_part || !spec.model.manifest.parts.is_empty();
-            let checkpoint = (!is_blend).then(|| spec.checkpoint());
-            let key = (spec.digest(), checkpoint, spec.asked.filter(|_| is_blend));
-            models.entry(key).or_default().push(snapshot);
+            models.entry(snapshot.spec.id()).or_default().push(snapshot);
         }
-        let loaded = models.into_values().filter_map(|own| {
+        let loaded = models.into_iter().filter_map(|(id, own)| {
             let first = own.iter().min_by_key(|it| it.spec.is_part())?;
             let (spec, loaded) = (&first.spec, &first.loaded);
             let bytes = own.iter().flat_map(|it| LoadSpec::bytes(&it.loaded));
@@ -95,6 +93,7 @@ impl ModelPool {
             let sharing = IndexSet::<_>::from_iter(sharing.map(|it| it.spec.model.name.clone()));
             let is_busy = own.iter().any(|it| it.expiry == Expiry::Busy);
             Some(LoadedModel {
+                id,
                 model: spec.model.clone(),
                 compute: loaded.compute,
                 fallback_reason: (loaded.start_failure.clone())
@@ -123,11 +122,42 @@ impl ModelPool {
         name: Option<&ModelName>,
         keep_alive: Option<KeepAlive>,
     ) -> Result<Residency, ServiceError> {
+        self.load_for(name, self.stay(keep_alive)).await
+    }
+
+    /// Loads a model for a person, who wants it in memory even if the settings keep none.
+    pub async fn load_to_keep(self: &Arc<Self>, name: &ModelName) -> Result<(), ServiceError> {
+        let stay = match self.registry.settings.get().keep_alive {
+            KeepAlive::ZERO => Stay::Chosen(KeepAlive::Forever),
+            _ => Stay::Usual,
+        };
+        self.load_for(Some(name), stay).await.map(drop)
+    }
+
+    /// Sets a loaded model's `keep_alive` until it is unloaded, whatever later requests say.
+    pub async fn keep(&self, id: String, keep_alive: KeepAlive) {
+        let stay = match keep_alive {
+            KeepAlive::ZERO => Stay::NONE,
+            time => Stay::Chosen(time),
+        };
+        self.scheduler.keep(move |it| it.id() == id, stay).await;
+    }
+
+    fn stay(&self, asked: Option<KeepAlive>) -> Stay {
+        let usual = self.registry.settings.get().keep_alive;
+        (asked.filter(|asked| *asked != usual)).map_or(Stay::Usual, Stay::Asked)
+    }
+
+    async fn load_for(
+        self: &Arc<Self>,
+        name: Option<&ModelName>,
+        stay: Stay,
+    ) -> Result<Residency, ServiceError> {
         let asked = self.registry.resolve(name)?;
         let targets: Result<Vec<_>, _> = self.registry.targets(&asked).into_iter().collect();
         let mut load_duration = Duration::ZERO;
         for target in Vec::from_iter(targets?.iter().flat_map(Resolved::checkpoints)) {
-            load_duration += self.lease(&target, keep_alive).await?.load_wait;
+            load_duration += self.lease_for(&target, stay).await?.load_wait;
         }
         Ok(Residency {
             model: asked.name,
@@ -211,18 +241,20 @@ impl ModelPool {
         });
     }
 
-    /// Unloads, once idle, what no local name stands for any more.
+    /// Unloads, once idle, what no local name stands for any more, and what was repaired.
     pub(crate) async fn unload_removed(&self) {
         self.checks.forget_removed();
-        self.scheduler.unload(LoadSpec::is_removed).await;
+        let is_outdated = |it: &LoadSpec| it.is_removed() || it.is_repaired();
+        self.scheduler.unload(is_outdated).await;
     }
 
     /// Loads anew, for the rest of its stay, each model that a self-check has found another way for.
     pub(crate) async fn reload_changed(&self) {
         let snapshots = self.scheduler.list().await.into_iter();
         // Collected first, as a snapshot keeps its model's memory.
-        let mut changed =
-            Vec::from_iter(snapshots.map(|it| (self.as_chosen_now(&it.spec), it.spec, it.expiry)));
+        let mut changed = Vec::from_iter(
+            snapshots.map(|it| (self.as_chosen_now(&it.spec), it.spec, (it.stay, it.expiry))),
+        );
         changed.retain(|(new, old, _)| new.checkpoint() != old.checkpoint() && !new.is_removed());
         // All go first, or a checkpoint's old weights would stay in memory beside the new.
         let key = |spec: &LoadSpec| (spec.checkpoint(), spec.digest().to_owned());
@@ -230,12 +262,14 @@ impl ModelPool {
         self.scheduler
             .unload(move |it| outdated.contains(&key(it)))
             .await;
-        for (new, old, expiry) in changed {
-            let stay = match expiry {
-                Expiry::Never => KeepAlive::Forever,
-                Expiry::At(time) => KeepAlive::For(time.duration_since(Instant::now())),
+        for (new, old, stay) in changed {
+            let stay = match stay {
                 // Its client's next request loads it.
-                Expiry::Busy => continue,
+                (Stay::Usual | Stay::Asked(_), Expiry::Busy) => continue,
+                (Stay::Asked(_), Expiry::At(time)) => {
+                    Stay::Asked(KeepAlive::For(time.duration_since(Instant::now())))
+                }
+                (stay, _) => stay,
             };
             if let Err(error) = self.scheduler.lease(new, stay).await {
                 tracing::warn!("cannot load {} again: {error}", old.model.name);
@@ -255,13 +289,26 @@ impl ModelPool {
         target: &Resolved,
         keep_alive: Option<KeepAlive>,
     ) -> Result<Lease<LoadSpec>, ServiceError> {
+        self.lease_for(target, self.stay(keep_alive)).await
+    }
+
+    async fn lease_for(
+        self: &Arc<Self>,
+        target: &Resolved,
+        stay: Stay,
+    ) -> Result<Lease<LoadSpec>, ServiceError> {
+        let (store, manifest) = (&self.registry.store, &target.model.manifest);
         // Its name may be replaced or deleted while this request waits for its turn to load.
-        let _files = self.registry.store.hold(&target.model.manifest);
-        let keep_alive = keep_alive.unwrap_or(self.registry.settings.get().keep_alive);
+        let _files = store.hold(manifest);
         let spec = self.checks.load_spec(target);
-        let lease = self.scheduler.lease(spec.clone(), keep_alive).await?;
-        if spec.is_removed() {
-            // Deleted since it was resolved: this request must not keep it in memory.
+        let damage = store.damage(manifest);
+        let lease = self.scheduler.lease(spec.clone(), stay).await;
+        if store.damage(manifest) != damage {
+            store.events.emit(Event::Models);
+        }
+        let lease = lease?;
+        if spec.is_removed() || spec.is_repaired() {
+            // Deleted or repaired since it was resolved: this request must not keep it in memory.
             self.unload_removed().await;
         }
         if !lease.load_wait.is_zero() {
@@ -281,5 +328,6 @@ fn limits(settings: &Settings) -> Limits {
         max_loaded: settings.max_loaded_models,
         max_queue: settings.max_queue,
         load_timeout: settings.load_timeout.unwrap_or(Duration::MAX),
+        keep_alive: settings.keep_alive,
     }
 }

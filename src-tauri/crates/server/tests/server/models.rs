@@ -149,7 +149,9 @@ async fn tags_show_and_the_catalog_describe_local_models() {
             .map(|model| model["name"].clone())
             .collect()
     };
-    assert_eq!(flagged("installed"), ["laya:en"]);
+    // The fixture has other weights than the catalog's.
+    assert!(flagged("installed").is_empty());
+    assert_eq!(flagged("name_taken"), ["laya:en"]);
     assert_eq!(flagged("featured")[0], "gavel:base");
     assert_eq!(flagged("reads_examples").len(), 3);
 }
@@ -164,4 +166,56 @@ async fn weights_damaged_after_the_import_fail_that_model_alone() {
         .await
         .refused(500, "MODEL_LOAD_FAILED");
     gavel.post("/api/decide", ask("sound")).await.ok();
+}
+
+async fn loaded(gavel: &Gavel) -> Vec<Value> {
+    let listed = gavel.get("/api/ps").await.ok();
+    listed["models"].as_array().unwrap().clone()
+}
+
+async fn set_keep_alive(gavel: &Gavel, time: &str) {
+    let change = json!({"keep_alive": time});
+    gavel.owner_post("/api/settings", change).await.ok();
+}
+
+#[tokio::test]
+async fn a_new_keep_alive_reaches_loaded_models_but_for_those_that_a_person_keeps() {
+    let gavel = Gavel::with_model().await;
+    gavel.post("/api/decide", ask("tiny")).await.ok();
+    set_keep_alive(&gavel, "-1").await;
+    assert_eq!(loaded(&gavel).await[0]["expires_at"], Value::Null);
+    set_keep_alive(&gavel, "0").await;
+    assert!(loaded(&gavel).await.is_empty());
+
+    gavel.post("/api/load", json!({"model": "tiny"})).await.ok();
+    gavel.post("/api/decide", ask("tiny")).await.ok();
+    set_keep_alive(&gavel, "1m").await;
+    assert_eq!(loaded(&gavel).await[0]["expires_at"], Value::Null);
+}
+
+#[tokio::test]
+async fn one_precision_is_kept_or_unloaded_without_the_other() {
+    let gavel = Gavel::with_model().await;
+    for name in ["tiny:int8", "tiny"] {
+        gavel.post("/api/decide", ask(name)).await.ok();
+    }
+    for model in loaded(&gavel).await {
+        let time = if model["scheme"] == "int8" { -1 } else { 0 };
+        let request = json!({"id": model["id"], "keep_alive": time});
+        gavel.post("/api/keep", request).await.ok();
+    }
+    gavel.post("/api/decide", ask("tiny:int8")).await.ok();
+    let [left] = loaded(&gavel).await.try_into().unwrap();
+    assert_eq!(
+        (&left["scheme"], &left["expires_at"]),
+        (&json!("int8"), &Value::Null)
+    );
+}
+
+#[tokio::test]
+async fn a_typed_path_may_start_with_a_tilde() {
+    let checkpoint = gavel_testkit::fixture_checkpoint("laya-en");
+    let gavel = Gavel::with(&[("HOME", checkpoint.parent().unwrap().to_str().unwrap())]).await;
+    let job = gavel.import_folder("mine", "~/laya-en".as_ref()).await;
+    assert_eq!(job["state"], "succeeded", "{job}");
 }

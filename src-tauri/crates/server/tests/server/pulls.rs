@@ -222,3 +222,66 @@ async fn an_unfinished_download_is_listed_until_it_is_discarded_or_finished() {
         assert_eq!(std::fs::read_dir(partial).unwrap().count(), 0);
     }
 }
+
+fn zero_a_stretch(file: &std::path::Path) {
+    let mut bytes = std::fs::read(file).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle..middle + 20_000].fill(0);
+    std::fs::write(file, bytes).unwrap();
+}
+
+#[tokio::test]
+async fn zeroed_weights_never_answer_and_a_pull_repairs_and_unloads_them() {
+    let gavel = with_repo().await;
+    let compact = format!("{NAME}:int8");
+    let answers = async || gavel.post("/api/decide", ask(&compact)).await.ok()["answers"].clone();
+    let unload = json!({"model": NAME, "keep_alive": 0});
+    let listed = async || gavel.get("/api/tags").await.ok()["models"][0].clone();
+    pull(&gavel).await.rest().await;
+    let right = answers().await;
+    let store = &gavel.server.service().store;
+    let manifest = store.models().remove(0).manifest;
+    let weights = &store.files(&manifest)["model.safetensors"];
+
+    gavel.post("/api/decide", unload.clone()).await.ok();
+    zero_a_stretch(&store.prepared_dir(&manifest).join("int8.weights"));
+    assert_eq!(answers().await, right);
+
+    zero_a_stretch(weights);
+    assert_eq!(answers().await, right);
+    pull(&gavel).await.rest().await;
+    assert!(gavel.names("/api/ps").await.is_empty());
+    assert!(listed().await["repaired_at"].is_string());
+
+    zero_a_stretch(weights);
+    let refused = gavel.post("/api/decide", ask(NAME)).await;
+    let error = refused.refused(500, "MODEL_LOAD_FAILED")["error"].to_string();
+    assert!(
+        error.contains("model.safetensors") && error.contains("gavel pull"),
+        "{error}"
+    );
+    assert_eq!(listed().await["damage"]["pull"], format!("{NAME}:latest"));
+    pull(&gavel).await.rest().await;
+    assert_eq!(listed().await.get("damage"), None);
+    assert_eq!(answers().await, right);
+}
+
+#[tokio::test]
+async fn a_gated_repo_says_what_is_missing_until_the_right_token_opens_it() {
+    let gavel = with_repo().await;
+    gavel.hub.gate("hf_accepted");
+    for (next_token, says) in [
+        ("hf_other", "needs a token"),
+        ("hf_accepted", "the account"),
+    ] {
+        let reply = gavel.post("/api/pull", json!({"model": NAME})).await;
+        let error = reply.refused(502, "REGISTRY_ERROR")["error"].to_string();
+        assert!(error.contains("gated") && error.contains(says), "{error}");
+        let change = json!({"hf_token": next_token});
+        gavel.owner_post("/api/settings", change).await.ok();
+    }
+    pull(&gavel).await.rest().await;
+    gavel.post("/api/decide", ask(NAME)).await.ok();
+    let [download] = gavel.hub.weight_downloads().try_into().unwrap();
+    assert_eq!(download.authorization, None);
+}

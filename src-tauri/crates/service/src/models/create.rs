@@ -56,9 +56,20 @@ impl Models {
         Ok(())
     }
 
-    /// The versions replaced or deleted in the last 30 days, newest first.
+    /// The versions replaced or deleted in the last 30 days, newest first. Each is listed once, and
+    /// none that is back.
     pub async fn deleted(&self) -> Result<Vec<DeletedModel>, ServiceError> {
-        self.store.with(|store| store.deleted_models()).await
+        let mut listed = Vec::<DeletedModel>::new();
+        for version in self.store.with(|store| store.deleted_models()).await? {
+            let (name, manifest) = (&version.name, &version.manifest);
+            let is_back =
+                matches!(self.store.model(name), Ok(Some(it)) if *it.manifest == *manifest);
+            let is_listed = (listed.iter()).any(|it| it.name == *name && it.manifest == *manifest);
+            if !is_back && !is_listed {
+                listed.push(version);
+            }
+        }
+        Ok(listed)
     }
 
     /// Brings back the version deleted at that time, or the latest.

@@ -20,6 +20,8 @@ impl Models {
             let models = catalog().found(hub).into_iter().map(|model| FoundModel {
                 installed: (registry.catalog())
                     .any(|(it, is_here)| is_here && it.name == model.name),
+                name_taken: (catalog().models.iter())
+                    .any(|it| it.name == model.name && store.is_name_taken(it)),
                 name: model.name,
                 size: model.size,
                 place: Known(match model.place {

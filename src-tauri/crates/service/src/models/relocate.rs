@@ -20,6 +20,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 impl Models {
     /// Starts moving the models and presets into `chosen`. Decisions go on meanwhile.
     pub async fn start_move(&self, chosen: PathBuf) -> Result<Job, ServiceError> {
+        let chosen = self.settings.get().expand(&chosen);
         let folder = self.store.with(move |store| store.destination(&chosen));
         let folder = folder.await?;
         let setting = vec![(MODELS.to_owned(), json!(folder.to_string_lossy()))];

@@ -28,7 +28,7 @@ impl Models {
 
     pub fn start_import(&self, name: &ModelName, folder: PathBuf) -> Result<Job, ServiceError> {
         let (models, name) = (self.clone(), canonical(name.clone()));
-        let held = Some(name.clone());
+        let (held, folder) = (Some(name.clone()), self.settings.get().expand(&folder));
         let work = |task: Arc<Task>| async move {
             let (puller, cancel) = (models.puller(), task.cancel.clone());
             let imported = puller.import(&name, folder, |progress| task.report(progress), cancel);

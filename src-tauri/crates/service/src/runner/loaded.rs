@@ -75,6 +75,7 @@ impl Loadable for LoadSpec {
         held: &dyn Fn(Self::Device) -> u64,
     ) -> Result<LoadedCheckpoint, LoadFailure<Self::Device>> {
         let (started, name) = (Instant::now(), &self.model.name);
+        self.verify()?;
         let attempt = |compute| {
             let (loaded, device) = (self.load_backend(compute), accelerator_of(compute));
             let lacking = match &loaded {
@@ -112,6 +113,11 @@ impl Loadable for LoadSpec {
 }
 
 impl LoadedCheckpoint {
+    /// What was computed before a repair must not be reused after it.
+    pub fn repaired_at(&self) -> Option<jiff::Timestamp> {
+        self.spec.repaired_at
+    }
+
     /// Dropping the future skips the passes that have not started; one that has, finishes.
     ///
     /// It runs once more on the CPU if the accelerator runs out of memory. The next request tries
@@ -135,9 +141,10 @@ impl LoadedCheckpoint {
             fallbacks.last_reason = Some(cause);
         }
         let spec = self.spec.clone();
-        let load = move || match spec.load_backend(Compute::Cpu(spec.choice.on_cpu)) {
-            Ok(backend) => Runner::start(backend, &spec),
-            Err(error) => Err(spec.refusal(&error)),
+        let load = move || {
+            spec.verify()?;
+            let backend = spec.load_backend(Compute::Cpu(spec.choice.on_cpu));
+            Runner::start(backend.map_err(|error| spec.refusal(&error))?, &spec)
         };
         let standby = self.standby.get_or_try_init(|| blocking(load)).await?;
         // No deadline, as its first pass began in time.

@@ -1,5 +1,6 @@
 //! Which model to load, and how.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,6 +9,7 @@ use gavel_engine::{
     Accelerator, Backend, Compute, EngineError, LoadOptions, NliWording, Placement, Runtime, Scheme,
 };
 use gavel_store::{LocalModel, Store};
+use jiff::Timestamp;
 
 use super::device::{Device, Priority};
 use super::free_memory::free_memory;
@@ -34,12 +36,15 @@ pub(crate) struct LoadSpec {
     pub asked: Option<Precision>,
     pub choice: Choice,
     pub threads: Option<usize>,
+    /// Of this checkpoint's own files.
+    pub repaired_at: Option<Timestamp>,
 }
 
 /// All that a load depends on. A model's questions, calibration and heads are no part of it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Checkpoint {
     files: String,
+    repaired_at: Option<Timestamp>,
     wording: Option<String>,
     placement: Placement,
     on_cpu: Scheme,
@@ -49,6 +54,7 @@ impl Checkpoint {
     pub(super) fn of(spec: &LoadSpec) -> Self {
         Checkpoint {
             files: spec.model.manifest.checkpoint(),
+            repaired_at: spec.repaired_at,
             wording: spec.model.manifest.wording.clone(),
             placement: spec.placement(spec.choice.compute),
             on_cpu: spec.choice.on_cpu,
@@ -57,6 +63,23 @@ impl Checkpoint {
 }
 
 impl LoadSpec {
+    /// Tells the loaded models apart, such as one name's two precisions. A blend's checkpoints share it.
+    pub fn id(&self) -> String {
+        let is_blend = self.model.is_part || !self.model.manifest.parts.is_empty();
+        let mut hasher = DefaultHasher::new();
+        self.model.digest.hash(&mut hasher);
+        match is_blend {
+            true => self.asked.hash(&mut hasher),
+            false => Checkpoint::of(self).hash(&mut hasher),
+        }
+        format!("{:016x}", hasher.finish())
+    }
+
+    /// Comes before a load, as damaged weights would load well and answer wrongly.
+    pub fn verify(&self) -> Result<(), ServiceError> {
+        (self.store.verify(&self.model.manifest)).map_err(|error| self.load_failed(&error))
+    }
+
     pub fn load_backend(&self, compute: Compute) -> Result<Box<dyn Backend>, EngineError> {
         self.load_with(compute, false)
     }
@@ -109,6 +132,11 @@ impl LoadSpec {
     pub fn is_removed(&self) -> bool {
         let now = self.store.model(&self.model.name);
         !matches!(now, Ok(Some(now)) if now.digest == self.model.digest)
+    }
+
+    /// Whether a file that it was loaded from has since been replaced as damaged.
+    pub fn is_repaired(&self) -> bool {
+        self.repaired_at != self.store.repaired_at(self.model.manifest.files.values())
     }
 
     pub(super) fn refusal(&self, error: &EngineError) -> ServiceError {

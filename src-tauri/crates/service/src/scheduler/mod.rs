@@ -55,6 +55,27 @@ pub(crate) struct Limits {
     /// Requests waiting or running, over all models.
     pub max_queue: usize,
     pub load_timeout: Duration,
+    /// What [`Stay::Usual`] means.
+    pub keep_alive: KeepAlive,
+}
+
+/// How long a model stays in memory once it is idle.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stay {
+    /// As long as the settings say, even if they change.
+    Usual,
+    /// The next request replaces it.
+    Asked(KeepAlive),
+    /// A person's choice, which no request replaces.
+    Chosen(KeepAlive),
+}
+
+impl Stay {
+    pub const NONE: Stay = Stay::Asked(KeepAlive::ZERO);
+
+    fn is_chosen(self) -> bool {
+        matches!(self, Stay::Chosen(_))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,6 +89,7 @@ pub(crate) struct Snapshot<L: Loadable> {
     /// As it was last asked for.
     pub spec: L,
     pub loaded: Arc<L::Loaded>,
+    pub stay: Stay,
     pub expiry: Expiry,
 }
 
@@ -96,13 +118,13 @@ type Selector<L> = Box<dyn Fn(&L) -> bool + Send>;
 type Reply<L> = oneshot::Sender<Result<Lease<L>, ServiceError>>;
 
 enum Message<L: Loadable> {
-    Acquire(L, KeepAlive, Reply<L>),
+    Acquire(L, Stay, Reply<L>),
     Release(Key<L>),
     Loaded(Result<L::Loaded, LoadFailure<L::Device>>),
     /// A dropped model has given its memory back.
     Freed,
-    /// The reply comes once the models that were idle are gone.
-    Unload(Selector<L>, oneshot::Sender<()>),
+    /// The reply comes once the idle models that this unloads are gone.
+    Keep(Selector<L>, Stay, oneshot::Sender<()>),
     List(oneshot::Sender<Vec<Snapshot<L>>>),
     SetLimits(Limits),
 }
@@ -121,15 +143,20 @@ impl<L: Loadable> Scheduler<L> {
         Scheduler { inbox }
     }
 
-    /// Waits until the model is in memory. `keep_alive` counts from when it is next idle.
-    pub async fn lease(&self, spec: L, keep_alive: KeepAlive) -> Result<Lease<L>, ServiceError> {
-        let reply = self.ask(|reply| Message::Acquire(spec, keep_alive, reply));
+    /// Waits until the model is in memory. Its stay counts from when it is next idle.
+    pub async fn lease(&self, spec: L, stay: Stay) -> Result<Lease<L>, ServiceError> {
+        let reply = self.ask(|reply| Message::Acquire(spec, stay, reply));
         reply.await.ok_or(ServiceError::ShuttingDown)?
     }
 
     /// Unloads the chosen models now, or as soon as they are idle.
     pub async fn unload(&self, chosen: impl Fn(&L) -> bool + Send + 'static) {
-        self.ask(|done| Message::Unload(Box::new(chosen), done))
+        self.keep(chosen, Stay::NONE).await;
+    }
+
+    /// Gives the chosen models that stay, counted from now.
+    pub async fn keep(&self, chosen: impl Fn(&L) -> bool + Send + 'static, stay: Stay) {
+        self.ask(|done| Message::Keep(Box::new(chosen), stay, done))
             .await;
     }
 

@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::{
     Expiry, Hold, Key, Lease, Limits, LoadFailure, Loadable, Message, Release, Reply, Shortfall,
-    Snapshot,
+    Snapshot, Stay,
 };
 use crate::error::ServiceError;
 
@@ -20,14 +20,14 @@ struct Resident<L: Loadable> {
     spec: L,
     loaded: Arc<L::Loaded>,
     leases: usize,
-    keep_alive: KeepAlive,
+    stay: Stay,
     idle_since: Instant,
 }
 
 struct Waiter<L: Loadable> {
     spec: L,
     key: Key<L>,
-    keep_alive: KeepAlive,
+    stay: Stay,
     reply: Reply<L>,
     arrived: Instant,
     was_warm: bool,
@@ -37,7 +37,7 @@ struct Waiter<L: Loadable> {
 
 struct Load<L> {
     spec: L,
-    keep_alive: KeepAlive,
+    stay: Stay,
     started: Instant,
 }
 
@@ -65,28 +65,32 @@ fn bytes_on<Device: Eq>(footprint: &[(Device, u64)], device: Device) -> u64 {
 }
 
 impl<L: Loadable> Resident<L> {
-    fn new(spec: L, loaded: Arc<L::Loaded>, keep_alive: KeepAlive) -> Self {
+    fn new(spec: L, loaded: Arc<L::Loaded>, stay: Stay) -> Self {
         Resident {
             spec,
             loaded,
             leases: 0,
-            keep_alive,
+            stay,
             idle_since: Instant::now(),
         }
     }
 
-    fn expiry(&self) -> Expiry {
-        match self.keep_alive {
+    fn expiry(&self, usual: KeepAlive) -> Expiry {
+        let keep_alive = match self.stay {
+            Stay::Usual => usual,
+            Stay::Asked(own) | Stay::Chosen(own) => own,
+        };
+        match keep_alive {
             KeepAlive::Forever => Expiry::Never,
             KeepAlive::For(_) if self.leases > 0 => Expiry::Busy,
-            KeepAlive::For(stay) => {
-                (self.idle_since.checked_add(stay)).map_or(Expiry::Never, Expiry::At)
+            KeepAlive::For(time) => {
+                (self.idle_since.checked_add(time)).map_or(Expiry::Never, Expiry::At)
             }
         }
     }
 
-    fn expires_at(&self) -> Option<Instant> {
-        match self.expiry() {
+    fn expires_at(&self, usual: KeepAlive) -> Option<Instant> {
+        match self.expiry(usual) {
             Expiry::At(time) => Some(time),
             Expiry::Busy | Expiry::Never => None,
         }
@@ -124,8 +128,8 @@ impl<L: Loadable> State<L> {
                 Err(_) => self.time_out_waiters(),
             }
             self.serve_waiters();
-            let now = Instant::now();
-            self.unload(|_, resident| resident.expires_at().is_some_and(|at| at <= now));
+            let (now, usual) = (Instant::now(), self.limits.keep_alive);
+            self.unload(|_, resident| resident.expires_at(usual).is_some_and(|at| at <= now));
             if self.freeing == 0 {
                 for done in self.awaiting_freed.drain(..) {
                     let _ = done.send(());
@@ -136,41 +140,45 @@ impl<L: Loadable> State<L> {
 
     fn handle(&mut self, message: Message<L>) {
         match message {
-            Message::Acquire(spec, keep_alive, reply) => self.enqueue(spec, keep_alive, reply),
+            Message::Acquire(spec, stay, reply) => self.enqueue(spec, stay, reply),
             Message::Release(key) => self.release(&key),
             Message::Loaded(outcome) => self.finish_load(outcome),
             Message::Freed => self.freeing -= 1,
-            Message::SetLimits(limits) => self.limits = limits,
-            Message::Unload(chosen, done) => {
-                let residents = self.residents.values_mut();
-                let all = (residents.map(|resident| (&resident.spec, &mut resident.keep_alive)))
-                    .chain(
-                        self.loading
-                            .iter_mut()
-                            .map(|load| (&load.spec, &mut load.keep_alive)),
-                    )
-                    .chain(
-                        self.waiters
-                            .iter_mut()
-                            .map(|w| (&w.spec, &mut w.keep_alive)),
-                    );
-                for (_, keep_alive) in all.filter(|(spec, _)| chosen(spec)) {
-                    *keep_alive = KeepAlive::ZERO;
+            Message::SetLimits(limits) => {
+                if std::mem::replace(&mut self.limits, limits).keep_alive != limits.keep_alive {
+                    (self.on_change)();
                 }
+            }
+            Message::Keep(chosen, stay, done) => {
+                self.keep(&chosen, stay);
                 self.awaiting_freed.push(done);
             }
             Message::List(reply) => {
                 let snapshots = self.residents.values().map(|resident| Snapshot {
                     spec: resident.spec.clone(),
                     loaded: Arc::clone(&resident.loaded),
-                    expiry: resident.expiry(),
+                    stay: resident.stay,
+                    expiry: resident.expiry(self.limits.keep_alive),
                 });
                 let _ = reply.send(snapshots.collect());
             }
         }
     }
 
-    fn enqueue(&mut self, spec: L, keep_alive: KeepAlive, reply: Reply<L>) {
+    fn keep(&mut self, chosen: &dyn Fn(&L) -> bool, stay: Stay) {
+        for resident in self.residents.values_mut().filter(|it| chosen(&it.spec)) {
+            (resident.stay, resident.idle_since) = (stay, Instant::now());
+            (self.on_change)();
+        }
+        for load in self.loading.iter_mut().filter(|it| chosen(&it.spec)) {
+            load.stay = stay;
+        }
+        for waiter in self.waiters.iter_mut().filter(|it| chosen(&it.spec)) {
+            waiter.stay = stay;
+        }
+    }
+
+    fn enqueue(&mut self, spec: L, stay: Stay, reply: Reply<L>) {
         let running: usize = self
             .residents
             .values()
@@ -187,7 +195,7 @@ impl<L: Loadable> State<L> {
             arrived: Instant::now(),
             spec,
             key,
-            keep_alive,
+            stay,
             reply,
         });
     }
@@ -227,6 +235,8 @@ impl<L: Loadable> State<L> {
             self.start_load(waiter);
             return None;
         }
+        // What a person chose to keep goes last.
+        in_the_way.sort_by_key(|it| self.residents_on(it).any(|it| it.stay.is_chosen()));
         let is_idle = |it: &L::Checkpoint| self.residents_on(it).all(|it| it.leases == 0);
         let Some(idle) = in_the_way.iter().find(|it| is_idle(it)) else {
             return in_the_way.into_iter().next();
@@ -238,7 +248,7 @@ impl<L: Loadable> State<L> {
         let leaving = Vec::from_iter(leaving.map(|it| it.spec.digest().to_owned()));
         for (key, resident) in &mut self.residents {
             if resident.spec.is_part() && leaving.contains(&key.1) && key.1 != waiter.key.1 {
-                resident.keep_alive = KeepAlive::ZERO;
+                resident.stay = Stay::NONE;
             }
         }
         self.unload(|key, _| key.0 == *idle);
@@ -275,11 +285,19 @@ impl<L: Loadable> State<L> {
         let Some(inbox) = self.inbox.upgrade() else {
             return;
         };
+        // A blend's part stays as long as the blend.
+        let mut own = self.residents.iter().filter(|(key, _)| {
+            **key == waiter.key || (waiter.spec.is_part() && key.1 == waiter.key.1)
+        });
+        let stay = match own.find(|(_, it)| it.stay.is_chosen()) {
+            Some((_, resident)) if !waiter.stay.is_chosen() => resident.stay,
+            _ => waiter.stay,
+        };
         let before = self.residents.shift_remove(&waiter.key);
         let leases = before.map_or(0, |resident| resident.leases) + 1;
         let resident = Resident {
             leases,
-            ..Resident::new(waiter.spec, Arc::clone(&loaded), waiter.keep_alive)
+            ..Resident::new(waiter.spec, Arc::clone(&loaded), stay)
         };
         self.residents.insert(waiter.key.clone(), resident);
         if leases == 1 {
@@ -312,7 +330,7 @@ impl<L: Loadable> State<L> {
         let spec = waiter.spec.clone();
         self.loading = Some(Load {
             spec: spec.clone(),
-            keep_alive: waiter.keep_alive,
+            stay: waiter.stay,
             started: Instant::now(),
         });
         let checkpoints = self.checkpoints();
@@ -334,7 +352,7 @@ impl<L: Loadable> State<L> {
             Ok(loaded) => {
                 let loaded = Arc::new(loaded);
                 let waiters = Vec::from_iter(self.waiters.extract_if(.., waits_for_it));
-                let resident = Resident::new(load.spec, Arc::clone(&loaded), load.keep_alive);
+                let resident = Resident::new(load.spec, Arc::clone(&loaded), load.stay);
                 self.residents.insert(key, resident);
                 (self.on_change)();
                 // Served at once, before the next load can evict what they waited for.
@@ -394,7 +412,8 @@ impl<L: Loadable> State<L> {
     }
 
     fn next_deadline(&self) -> Option<Instant> {
-        let expiries = self.residents.values().filter_map(Resident::expires_at);
+        let residents = self.residents.values();
+        let expiries = residents.filter_map(|it| it.expires_at(self.limits.keep_alive));
         let timeouts = self.waiters.iter().filter_map(|w| self.gives_up_at(w));
         expiries.chain(timeouts).min()
     }

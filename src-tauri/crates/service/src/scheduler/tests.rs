@@ -5,7 +5,7 @@ use gavel_decision::KeepAlive;
 use tokio::task::JoinHandle;
 use tokio::time::{advance, sleep};
 
-use super::{Expiry, Lease, Limits, LoadFailure, Loadable, Scheduler, Shortfall};
+use super::{Expiry, Lease, Limits, LoadFailure, Loadable, Scheduler, Shortfall, Stay};
 use crate::error::ServiceError;
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -88,6 +88,7 @@ impl Bench {
             max_loaded,
             max_queue,
             load_timeout: 5 * MINUTE,
+            keep_alive: KeepAlive::For(5 * MINUTE),
         };
         Bench {
             scheduler: Arc::new(Scheduler::start(limits, || ())),
@@ -102,7 +103,8 @@ impl Bench {
         stay: KeepAlive,
     ) -> Result<Lease<Fake>, ServiceError> {
         let (log, gate) = (self.log.clone(), self.gate.clone());
-        self.scheduler.lease(Fake { name, log, gate }, stay).await
+        let fake = Fake { name, log, gate };
+        self.scheduler.lease(fake, Stay::Asked(stay)).await
     }
 
     /// Returns once the scheduler has seen the request.
@@ -311,4 +313,19 @@ async fn a_model_that_can_never_fit_unloads_nothing() {
     bench.lease("a7", FOREVER).await.unwrap();
     assert!(bench.lease("b11", FOREVER).await.is_err());
     assert_eq!(bench.history().await, "+a7");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_chosen_stay_outlasts_requests_and_is_evicted_last() {
+    let bench = Bench::new(2, 9);
+    bench.lease("a", KeepAlive::For(MINUTE)).await.unwrap();
+    bench.scheduler.keep(|_| true, Stay::Chosen(FOREVER)).await;
+    bench.lease("a", KeepAlive::ZERO).await.unwrap();
+    for name in ["b", "c"] {
+        bench.lease(name, FOREVER).await.unwrap();
+    }
+    sleep(1000 * MINUTE).await;
+    assert_eq!(bench.history().await, "+a +b -b +c");
+    bench.scheduler.unload(|it| it.name == "a").await;
+    assert_eq!(bench.history().await, "+a +b -b +c -a");
 }

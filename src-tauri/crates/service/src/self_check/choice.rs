@@ -11,7 +11,9 @@ use crate::tasks::lock;
 
 impl SelfChecks {
     pub(crate) fn load_spec(&self, target: &Resolved) -> LoadSpec {
+        let files = target.model.manifest.files.values();
         LoadSpec {
+            repaired_at: self.registry.store.repaired_at(files),
             store: self.registry.store.store.clone(),
             model: target.model.clone(),
             asked: target.precision,

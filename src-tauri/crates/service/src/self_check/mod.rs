@@ -117,9 +117,14 @@ impl SelfChecks {
         let (name, manifest) = (&spec.model.name, &spec.model.manifest);
         let (folder, accelerators) = (store.models_dir(), self.accelerators());
         let _hold = store.hold(manifest);
+        // It is checked once a pull has repaired it.
+        if spec.is_removed() || spec.verify().is_err() {
+            return;
+        }
         let is_wanted = || {
             !stop.is_cancelled()
                 && !spec.is_removed()
+                && !spec.is_repaired()
                 && store.models_dir() == folder
                 && self.accelerators() == accelerators
                 && self.needs_check(manifest)

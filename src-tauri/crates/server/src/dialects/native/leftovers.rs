@@ -21,10 +21,10 @@ pub(super) fn routes() -> Vec<Route> {
             .about("Delete an unfinished download")
             .takes::<ModelRequest>(),
         Route::get("/api/deleted", Client, deleted)
-            .about("List the created models replaced or deleted in the last 30 days, newest first")
+            .about("List the models replaced or deleted in the last 30 days, newest first")
             .gives::<DeletedModels>(),
         Route::post("/api/restore", Client, restore)
-            .about("Bring back a created model. Its base's weights must be here")
+            .about("Bring back a deleted model. Its weights must be here")
             .takes::<RestoreModelRequest>(),
         // These name folders, so they are for the owner alone.
         Route::get("/api/found", Owner, found)
@@ -68,6 +68,7 @@ async fn deleted(app: App) -> Replied<DeletedModels> {
         name: version.name.to_string(),
         parent_model: version.manifest.parent.unwrap_or_default(),
         deleted_at: version.deleted_at.to_string(),
+        restorable: version.is_restorable,
     });
     Ok(Reply(DeletedModels {
         models: versions.collect(),

@@ -1,9 +1,9 @@
-//! Listing models, and deleting one.
+//! Listing models, keeping one in memory, and deleting one.
 
 use axum::Json as Reply;
 use gavel_api::{
-    Catalog, CatalogModel, LoadedModel, LoadedModels, LocalModel, LocalModels, ModelDetails,
-    ModelRequest, Time,
+    Catalog, CatalogModel, Damage, KeepRequest, LoadedModel, LoadedModels, LocalModel, LocalModels,
+    ModelDetails, ModelRequest, Time,
 };
 use gavel_service::Compute;
 use gavel_store::Manifest;
@@ -21,6 +21,12 @@ pub(super) fn routes() -> Vec<Route> {
         Route::get("/api/ps", Client, ps)
             .about("List the models in memory, by name")
             .gives::<LoadedModels>(),
+        Route::post("/api/load", Client, load)
+            .about("Load a model. If the settings keep none in memory, it stays until unloaded")
+            .takes::<ModelRequest>(),
+        Route::post("/api/keep", Client, keep)
+            .about("Set a loaded model's keep_alive, which later requests then leave as it is")
+            .takes::<KeepRequest>(),
         Route::get("/api/catalog", Client, catalog)
             .about("List the models that can be pulled by name")
             .gives::<Catalog>(),
@@ -34,6 +40,17 @@ impl FromFields for ModelRequest {
     fn from_fields(fields: &mut Fields) -> Option<Self> {
         Some(ModelRequest {
             model: fields.required("model", Fields::model)?,
+        })
+    }
+}
+
+impl FromFields for KeepRequest {
+    fn from_fields(fields: &mut Fields) -> Option<Self> {
+        let id = fields.required("id", Fields::string);
+        let keep_alive = fields.required("keep_alive", Fields::keep_alive);
+        Some(KeepRequest {
+            id: id?,
+            keep_alive: keep_alive?,
         })
     }
 }
@@ -86,6 +103,12 @@ async fn tags(App { service, .. }: App) -> Reply<LocalModels> {
             .map(|checkpoint| service.store.prepared_bytes(checkpoint))
             .sum(),
         reads_examples: model.manifest.reads_examples(),
+        restorable: service.store.would_be_restorable(&model),
+        damage: service.store.damage(&model.manifest).map(|damage| Damage {
+            file: damage.file,
+            pull: damage.pull.map(|name| name.to_string()),
+        }),
+        repaired_at: model.repaired_at.map(Time),
         digest: model.digest,
     });
     Reply(LocalModels {
@@ -111,10 +134,19 @@ async fn ps(app: App) -> Reply<LoadedModels> {
         fallback_reason: loaded.fallback_reason,
         shares_memory_with: loaded.shares_with.iter().map(ToString::to_string).collect(),
         cpu_fallbacks: loaded.cpu_fallbacks.count,
+        id: loaded.id,
     });
     Reply(LoadedModels {
         models: models.collect(),
     })
+}
+
+async fn load(app: App, Body(request): Body<ModelRequest>) -> Result<(), ApiError> {
+    Ok(app.service.pool.load_to_keep(&request.model).await?)
+}
+
+async fn keep(app: App, Body(request): Body<KeepRequest>) {
+    app.service.pool.keep(request.id, request.keep_alive).await;
 }
 
 async fn delete(app: App, Body(request): Body<ModelRequest>) -> Result<(), ApiError> {
@@ -133,6 +165,7 @@ async fn catalog(app: App) -> Reply<Catalog> {
         reads_examples: entry.reads_examples,
         featured: entry.featured,
         installed,
+        name_taken: app.service.store.is_name_taken(entry),
         real_weights_tested: entry.real_weights_tested,
     });
     Reply(Catalog {
