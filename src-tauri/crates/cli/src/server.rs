@@ -10,7 +10,9 @@ use std::time::{Duration, Instant};
 use gavel_api::Open::Known;
 use gavel_api::{Job, JobState, ServerEvent, VERSION};
 use gavel_client::Client;
-use gavel_store::{Host, RunningServer, Settings, default_home, running_server};
+use gavel_store::{
+    Host, RunningServer, Settings, Store, check_writable, default_home, running_server,
+};
 
 use crate::error::{Error, Result};
 use crate::terminal::output;
@@ -22,8 +24,27 @@ const RIVAL_TIMEOUT: Duration = Duration::from_secs(1);
 pub async fn connect() -> Result<Client> {
     match find().await? {
         Some(client) => Ok(client),
-        None => Ok(greet(as_owner(&start_server(&default_home()).await?)?).await),
+        None => {
+            let home = default_home();
+            // On a full disk the server cannot even log why it stopped.
+            let started = start_server(&home).await;
+            let running = started
+                .or_else(|error| check_writable(&home).map_err(Error::from).and(Err(error)))?;
+            Ok(greet(as_owner(&running)?).await)
+        }
     }
+}
+
+/// The store itself, for what must work when no server can start.
+pub fn open_store() -> Result<(Store, Settings)> {
+    let (home, settings) = (default_home(), settings()?);
+    Ok((Store::open(home, &settings.models_dir)?, settings))
+}
+
+fn settings() -> Result<Settings> {
+    Ok(Settings::load(default_home(), &|name| {
+        std::env::var(name).ok()
+    })?)
 }
 
 /// For what a server allows only its owner, such as `"import"`.
@@ -64,8 +85,7 @@ async fn greet(client: Client) -> Client {
 
 /// A server on another machine is taken on trust, until the first request.
 async fn locate() -> Result<Option<Client>> {
-    let home = default_home();
-    let settings = Settings::load(&home, &|name| std::env::var(name).ok())?;
+    let (home, settings) = (default_home(), settings()?);
     let host = &settings.host;
     let variable = settings.fixed_by("host");
     let running = running_server(&home);

@@ -36,6 +36,8 @@ pub async fn run(dry_run: bool) -> Result<()> {
         let name = ModelName::parse(&model.name).map_err(|why| Error::Failed(why.to_string()))?;
         let outcome = if model.installed {
             "already here"
+        } else if model.name_taken {
+            "left out: your model of this name has other weights, which a pull would replace"
         } else if dry_run {
             "would be pulled"
         } else if let Err(error) = pull(&client, &name).await {

@@ -3,10 +3,13 @@
 use gavel_api::{CopyRequest, PullRequest};
 use gavel_client::Client;
 use gavel_decision::ModelName;
+use gavel_store::{StoreError, catalog};
 use indicatif::DecimalBytes;
+use jiff::Timestamp;
+use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::server::connect;
+use crate::server::{connect, open_store};
 use crate::terminal::output::{self, Format, Tally};
 use crate::terminal::progress::Progress;
 
@@ -31,21 +34,41 @@ pub async fn pull(client: &Client, model: &ModelName) -> Result<()> {
 }
 
 pub async fn list(format: Format) -> Result<()> {
-    let client = connect().await?;
-    if format == Format::Json {
-        return output::print_json(&client.models().whole().await?);
-    }
-    let models = client.models().await?.models;
-    let rows = models.iter().map(|model| {
-        [
-            model.name.clone(),
-            output::short_digest(&model.digest),
-            DecimalBytes(model.size.saturating_add(model.prepared_size)).to_string(),
-            format!("{} ago", output::time_from_now(model.modified_at.0)),
-        ]
-    });
+    let row = |name: String, digest: &str, bytes: u64, modified_at: Timestamp| {
+        let age = format!("{} ago", output::time_from_now(modified_at));
+        let size = DecimalBytes(bytes).to_string();
+        [name, output::short_digest(digest), size, age]
+    };
+    let rows = match (connect().await, format) {
+        // With a full disk, this is how one chooses what to remove.
+        (Err(Error::Store(why @ StoreError::Io { .. })), Format::Text) => {
+            let (store, _) = open_store()?;
+            output::note(format!("note: no server can start: {why}"));
+            Vec::from_iter(store.models().into_iter().map(|model| {
+                let prepared = model
+                    .manifest
+                    .checkpoints()
+                    .map(|it| store.prepared_bytes(it));
+                let bytes = prepared.fold(model.size, u64::saturating_add);
+                row(
+                    model.name.to_string(),
+                    &model.digest,
+                    bytes,
+                    model.modified_at,
+                )
+            }))
+        }
+        (client, Format::Json) => return output::print_json(&client?.models().whole().await?),
+        (client, Format::Text) => {
+            Vec::from_iter(client?.models().await?.models.into_iter().map(|model| {
+                let bytes = model.size.saturating_add(model.prepared_size);
+                row(model.name, &model.digest, bytes, model.modified_at.0)
+            }))
+        }
+    };
+    let is_empty = rows.is_empty();
     output::print_table(["NAME", "ID", "SIZE", "MODIFIED"], rows)?;
-    if models.is_empty() {
+    if is_empty {
         output::note("No models yet. Get one with: gavel pull gavel:base");
     }
     Ok(())
@@ -64,13 +87,40 @@ pub async fn copy(source: ModelName, destination: ModelName) -> Result<()> {
 
 /// Like `rm`, it goes on past a name that fails.
 pub async fn remove(models: Vec<ModelName>) -> Result<()> {
-    let client = connect().await?;
+    let client = match connect().await {
+        Err(Error::Store(StoreError::Io { .. })) => None,
+        client => Some(client?),
+    };
     let mut tally = Tally::default();
     for model in models {
-        match client.delete(model.clone()).await {
+        let deleted = match &client {
+            Some(client) => {
+                (client.delete(model.clone()).await).map_err(|it| Error::about(&model, it))
+            }
+            None => remove_without_server(&model),
+        };
+        match deleted {
             Ok(()) => output::note(format!("Deleted {model}")),
-            Err(error) => tally.fail(Error::about(&model, error)),
+            Err(error) => tally.fail(error),
         }
     }
     tally.end()
+}
+
+/// A server must write to start, so a full disk keeps it from freeing any space.
+fn remove_without_server(typed: &ModelName) -> Result<()> {
+    let (store, mut settings) = open_store()?;
+    let aliased = catalog().find(typed).and_then(|it| it.name.parse().ok());
+    let mut spellings = [typed.clone()].into_iter().chain(aliased);
+    let name = spellings.find(|name| !matches!(store.model(name), Ok(None)));
+    let name = name.ok_or_else(|| Error::NoSuchModel(typed.clone()))?;
+    store.delete(&name)?;
+    if settings.default_model == Some(name)
+        && let Err(error) = settings.update([("default_model", Value::Null)])
+    {
+        output::note(format!(
+            "note: it is still set as the default model: {error}"
+        ));
+    }
+    Ok(())
 }

@@ -142,3 +142,36 @@ async fn the_link_of_ui_holds_a_code_for_the_token() {
     assert_eq!(response.json::<Value>().await.unwrap()["token"], token);
     assert!(!link.contains(&token));
 }
+
+/// A limit of 0 on the size of files fails every write, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn models_are_listed_and_removed_when_nothing_can_be_written() {
+    let mut machine = Machine::ready();
+    machine.kill_server();
+    let limited = |line: &str| {
+        let gavel = machine.command(&[]);
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args([
+                "-c",
+                &format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {line}"),
+            ])
+            .arg(gavel.get_program())
+            .env_clear()
+            .envs(
+                gavel
+                    .get_envs()
+                    .filter_map(|(name, value)| Some((name, value?))),
+            )
+            .stdout(std::process::Stdio::piped())
+            .stderr(std::process::Stdio::piped());
+        Outcome::of(shell.spawn().unwrap())
+    };
+    limited("ps").fails(1, "cannot write in");
+    assert!(limited("list").ok().contains("tiny:latest"));
+    limited("rm absent").fails(3, "absent");
+    limited("rm tiny").ok();
+    let blobs = std::fs::read_dir(machine.home().join("models/blobs"));
+    assert_eq!(blobs.unwrap().count(), 0);
+}
