@@ -115,7 +115,12 @@ test('offline, it offers what is on disk and a folder', async ({
   await expect(found.getByRole('group', { name: 'gliclass:large' })).toContainText('instead');
   const pick = page.getByRole('article', { name: 'gavel:base' });
   await pick.getByRole('button', { name: 'Download' }).click();
-  await expect(pick.getByRole('alert')).toContainText('Check your internet connection');
+  await expect(pick.getByRole('alert')).toContainText('Cannot reach 127.0.0.1');
+  hub.refusal = 403;
+  await hub.goOnline();
+  await pick.getByRole('button', { name: 'Try again' }).click();
+  await expect(pick.getByRole('alert')).toContainText(/refused access.*403 Forbidden/);
+  await expect(pick.getByRole('alert')).not.toContainText('connection');
   await review('first-run-offline');
 
   await found.getByRole('button', { name: 'Copy to Gavel' }).click();

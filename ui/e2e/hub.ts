@@ -15,6 +15,8 @@ export class Hub {
   url = '';
   /** The `Range` and `Authorization` headers of each download of the weights. */
   readonly downloads: { range?: string; authorization?: string }[] = [];
+  /** If set, it answers every request with this status. */
+  refusal?: number;
   readonly #files = new Map<string, Buffer>();
   readonly #server = createServer((request, response) => void this.#answer(request, response));
   readonly #gate = new EventEmitter();
@@ -52,6 +54,7 @@ export class Hub {
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { pathname } = new URL(request.url ?? '', this.url);
+    if (this.refusal) return void response.writeHead(this.refusal).end();
     const file = this.#files.get(pathname);
     if (!file) return void response.writeHead(404).end();
     if (!pathname.endsWith('.safetensors') || request.method === 'HEAD') {

@@ -1,3 +1,5 @@
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { expect } from './fixtures';
 import { checkpoint } from './gavel';
@@ -44,7 +46,7 @@ test('a model is loaded, kept, copied, made the default, deleted and restored', 
   await choose(page, 'Keep in memory: tiny', 'Until unloaded');
   await expect(loaded).toContainText('Stays loaded');
   await gavel.call('/api/decide', { model: 'tiny', state: 'Hello', preset: 'triage' });
-  await expect(loaded).toContainText(/Unloads in 4:\d\d/);
+  expect((await (await gavel.call('/api/ps')).json()).models[0].expires_at).toBeNull();
   await loaded.getByRole('button', { name: 'Unload' }).click();
   await expect(page.getByText('Nothing is loaded')).toBeVisible();
 
@@ -65,11 +67,51 @@ test('a model is loaded, kept, copied, made the default, deleted and restored', 
   await row(page, 'Recently deleted', 'mine').getByRole('button', { name: 'Restore' }).click();
   await expect(row(page, 'Your models', 'mine')).toContainText('Made from tiny');
   await remove('mine', /frees no space/);
+  await remove('spare', /restore it for 30 days/);
+  await page.getByRole('button', { name: 'Undo' }).last().click();
+  await choose(page, 'More for spare', 'Make default');
+  await expect(row(page, 'Your models', 'spare')).toContainText('Default');
   await remove('spare', /Another model becomes the default/);
   await expect(row(page, 'Your models', 'tiny')).toContainText('Default');
   // The fixture's four files.
   await remove('tiny', /This frees 686 kB/);
   await expect(page.getByText('You have no model yet')).toBeVisible();
+  await expect(row(page, 'Recently deleted', 'spare').getByRole('button')).toBeDisabled();
+});
+
+test('damage is shown and repaired, and other weights are not the catalog’s model', async ({
+  page,
+  gavel,
+  hub,
+  open,
+  review,
+}) => {
+  await gavel.start({ HF_ENDPOINT: hub.url, GAVEL_KEEP_ALIVE: '0' });
+  await gavel.cli('pull', `hf.co/${REPO}`);
+  const blobs = join(gavel.home, 'models/blobs');
+  const [weights] = readdirSync(blobs)
+    .map((name) => ({ path: join(blobs, name), size: statSync(join(blobs, name)).size }))
+    .sort((a, b) => b.size - a.size);
+  writeFileSync(weights.path, Buffer.alloc(weights.size));
+  await gavel.importModel('nli:base', 'laya-en');
+  await open('models');
+  const card = page.getByRole('article', { name: 'nli:base' });
+  await expect(card).toContainText('Your model of this name has other weights');
+  await expect(card).not.toContainText('Installed');
+
+  const pulled = row(page, 'Your models', `hf.co/${REPO}`);
+  const load = pulled.getByRole('button', { name: 'Load', exact: true });
+  await load.click();
+  await expect(pulled).toContainText('model.safetensors is damaged');
+  await review('models-damaged');
+  await pulled.getByRole('button', { name: 'Repair' }).click();
+  await expect(pulled).not.toContainText('damaged');
+  await load.click();
+  const loaded = row(page, 'In memory', `hf.co/${REPO}`);
+  await expect(loaded).toContainText('Stays loaded');
+  await gavel.call('/api/decide', { model: `hf.co/${REPO}:int8`, keep_alive: '5m' });
+  await loaded.filter({ hasText: 'Compact' }).getByRole('button', { name: 'Unload' }).click();
+  await expect(loaded).toHaveText([/Full.*Stays loaded/s]);
 });
 
 test('a wrong name is put right in place, and a stopped download is discarded', async ({
@@ -99,7 +141,7 @@ test('a wrong name is put right in place, and a stopped download is discarded', 
   await expect(page.getByRole('link', { name: `Getting hf.co/${REPO}` })).toBeVisible();
 
   hub.goOffline();
-  await expect(downloads).toHaveText([/Stopped at 3\d\d kB.*Check your internet connection/s]);
+  await expect(downloads).toHaveText([/Stopped at 3\d\d kB.*check the network/s]);
   await review('models-stopped');
   await downloads.getByRole('button', { name: 'Discard' }).click();
   await expect(downloads).toHaveCount(0);

@@ -22,9 +22,9 @@
 
   const server = useServer();
   const models = $derived(
-    found.models.filter(({ name, installed }) => {
+    found.models.filter(({ name, installed, name_taken }) => {
       const started = server.latestJob(name)?.state === 'running';
-      return !installed && !started && !cards.some((card) => card.name === name);
+      return !installed && !name_taken && !started && !cards.some((card) => card.name === name);
     }),
   );
   const fresh = $derived(found.presets.filter(({ status }) => status === 'new'));
@@ -41,6 +41,11 @@
       })),
   ]);
 
+  function untried(name: string): string {
+    const entry = server.catalog.find((it) => it.name === name);
+    return entry?.real_weights_tested ? '' : ' · Not yet tried with its real weights';
+  }
+
   async function copyPresets(): Promise<void> {
     const presets = await copyFoundPresets(server.api);
     const count = presets.filter(({ status }) => status === 'copied').length;
@@ -51,7 +56,7 @@
 {#if models.length + fresh.length > 0 || (explain && leftBehind.length > 0)}
   <Section title="Found on this computer" text="The other program’s files stay as they are.">
     {#each models as { name, size, place } (name)}
-      <Row title={shortName(name)} text="{formatBytes(size)}, in {PLACES[place]}">
+      <Row title={shortName(name)} text="{formatBytes(size)}, in {PLACES[place]}{untried(name)}">
         <Button onclick={() => attempt(`Could not get ${name}`, () => server.api.pull(name))}>
           Use it
         </Button>

@@ -39,8 +39,8 @@
   {onclose}
 >
   <p class="muted">
-    Choose the folder that holds the model’s <code>.safetensors</code> weights. Gavel copies it, and needs
-    no internet.
+    Choose the folder that holds the model’s <code>.safetensors</code> weights, or its folder in the Hugging
+    Face cache. Gavel copies it, and needs no internet.
   </p>
   <FolderField label="Folder" bind:value={path} />
   <NameField {replaces} bind:value={() => name, (text) => (typed = text)} />

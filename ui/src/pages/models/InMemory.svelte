@@ -7,8 +7,8 @@
   import { shortName } from '../../lib/format';
   import { useServer } from '../../state/server.svelte';
   import { attempt } from '../../state/toasts.svelte';
-  import { loadModel, unloadModel } from './api';
-  import { countdown, describeFallback, describeLoaded, KEEP_TIMES, loadedName } from './memory';
+  import { keepModel } from './api';
+  import { countdown, describeFallback, describeLoaded, KEEP_TIMES } from './memory';
   import Row from '../../components/Row.svelte';
 
   const server = useServer();
@@ -22,19 +22,18 @@
   });
 
   function keepTimes(model: LoadedModel): MenuItem[] {
-    const name = loadedName(model, server.models);
     return KEEP_TIMES.map(({ value, label }) => ({
       label,
-      run: () => attempt('The time was not changed', () => loadModel(server.api, name, value)),
+      run: () => attempt('The time was not changed', () => keepModel(server.api, model.id, value)),
     }));
   }
 </script>
 
 <Section
   title="In memory"
-  text="A loaded model answers at once. Each request restarts its countdown, from the time in Settings."
+  text="Each request restarts a model’s countdown. A time that you choose here holds until it is unloaded."
 >
-  {#each server.loaded as model, index (index)}
+  {#each server.loaded as model (model.id)}
     {const name = $derived(shortName(model.name))}
     {const fallback = $derived(describeFallback(model))}
     <Row title={name} text={describeLoaded(model)}>
@@ -44,7 +43,8 @@
         Keep in memory<ChevronDown size={14} aria-hidden="true" />
       </Menu>
       <Button
-        onclick={() => attempt(`Could not unload ${name}`, () => unloadModel(server.api, name))}
+        onclick={() =>
+          attempt(`Could not unload ${name}`, () => keepModel(server.api, model.id, '0'))}
       >
         Unload
       </Button>

@@ -5,6 +5,7 @@
   import Button from '../../components/Button.svelte';
   import Dialog from '../../components/Dialog.svelte';
   import Menu, { type MenuItem } from '../../components/Menu.svelte';
+  import Notice from '../../components/Notice.svelte';
   import Section from '../../components/Section.svelte';
   import Spinner from '../../components/Spinner.svelte';
   import { formatBytes, shortName } from '../../lib/format';
@@ -14,10 +15,12 @@
   import { changeSettings } from '../settings/api';
   import ImportTaught from '../teach/ImportTaught.svelte';
   import { saveTaught } from '../teach/taughtFile';
-  import { deleteModel, loadModel } from './api';
+  import { deleteModel, loadModel, restoreModel } from './api';
   import CopyDialog from './CopyDialog.svelte';
   import SelfCheckDialog from './SelfCheckDialog.svelte';
   import Row from '../../components/Row.svelte';
+
+  let { onimport }: { onimport: (name?: string) => void } = $props();
 
   const server = useServer();
   const loading = new SvelteSet<string>();
@@ -68,9 +71,20 @@
     loading.delete(name);
   }
 
-  async function remove({ name, frees }: Model): Promise<void> {
+  async function remove({ name, frees, restorable }: Model): Promise<void> {
     await deleteModel(server.api, name);
-    toast(`Deleted ${shortName(name)}${frees > 0 ? `, and freed ${formatBytes(frees)}` : ''}`);
+    const [api, short] = [server.api, shortName(name)];
+    const run = (): unknown => attempt(`Could not restore ${short}`, () => restoreModel(api, name));
+    toast(`Deleted ${short}${frees > 0 ? `, and freed ${formatBytes(frees)}` : ''}`, {
+      action: restorable ? { label: 'Undo', run } : undefined,
+    });
+  }
+
+  function wayBack({ restorable, details }: Model): string {
+    const parent = details.parent_model && shortName(details.parent_model);
+    if (restorable) return 'You can restore it for 30 days, while another model keeps its files.';
+    if (parent) return `You can restore it for 30 days, once you get ${parent} again.`;
+    return 'To use it again, you would download or import it anew.';
   }
 </script>
 
@@ -81,6 +95,30 @@
     <Row title={name} text={describe(model)}>
       {#snippet badges()}{#if model.default}<Badge tone="accent">Default</Badge>{/if}
         {#if model.max_images > 0}<ReadsPictures />{/if}{/snippet}
+      {#snippet below()}
+        {#if model.damage}
+          {const { file, pull } = $derived(model.damage)}
+          <Notice title="Its file {file} is damaged">
+            <p>
+              {pull ? 'Repair gets that file again.' : 'Import its folder again to repair it.'}
+            </p>
+            {#snippet action()}
+              {#if pull}
+                <Button
+                  disabled={server.latestJob(pull)?.state === 'running'}
+                  onclick={() => attempt(`Could not repair ${name}`, () => server.api.pull(pull))}
+                >
+                  Repair
+                </Button>
+              {:else if server.settings}
+                <Button onclick={() => onimport(shortName(model.details.parent_model || name))}>
+                  Import a folder…
+                </Button>
+              {/if}
+            {/snippet}
+          </Notice>
+        {/if}
+      {/snippet}
       {#if server.loaded.some(({ digest }) => digest === model.digest)}
         <Badge tone="success">In memory</Badge>
       {:else}
@@ -110,16 +148,12 @@
       {#if model.frees > 0}
         This frees <strong>{formatBytes(model.frees)}</strong>.
       {:else}
-        This frees no space, because its files are shared with your other models.
+        This frees no space, because other models or programs use its files too.
       {/if}
       {#if model.default && server.models.length > 1 && !fixedBy}
         Another model becomes the default.
       {/if}
     </p>
-    <p class="muted">
-      {model.details.parent_model
-        ? `You can restore it for 30 days, as long as you keep ${shortName(model.details.parent_model)}.`
-        : 'To use it again, you would download or import it anew.'}
-    </p>
+    <p class="muted">{wayBack(model)}</p>
   </Dialog>
 {/if}

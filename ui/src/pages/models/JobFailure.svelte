@@ -16,11 +16,11 @@
 
 {#if job.error?.code === 'REGISTRY_ERROR'}
   <Notice title="Gavel could not download it" action={server.settings && importInstead}>
-    <p>
-      Check your internet connection and try again. If this computer is offline, bring the model’s
-      folder on a drive and import it, or <a href={linkTo('settings')}>set a mirror</a>.
+    <p>{capitalize(job.error.error)}</p>
+    <p class="muted">
+      You can also bring the model’s folder on a drive and import it, or
+      <a href={linkTo('settings')}>set a mirror or a token</a>.
     </p>
-    <details class="muted"><summary>What went wrong</summary>{capitalize(job.error.error)}</details>
   </Notice>
 {:else if job.error}
   <ErrorNotice
@@ -32,12 +32,5 @@
 <style>
   a {
     color: inherit;
-  }
-  details {
-    font-size: var(--text-xs);
-  }
-  summary {
-    padding-block: 0.1875rem;
-    cursor: pointer;
   }
 </style>

@@ -4,6 +4,7 @@
   import type { CatalogEntry } from '../../api/types';
   import Badge from '../../components/Badge.svelte';
   import Button from '../../components/Button.svelte';
+  import Dialog from '../../components/Dialog.svelte';
   import { formatBytes, formatLanguages, shortName } from '../../lib/format';
   import ReadsPictures from '../../pictures/ReadsPictures.svelte';
   import { useServer } from '../../state/server.svelte';
@@ -29,13 +30,21 @@
   /** A folder holds one checkpoint, which is not the recipe that a `gavel:` name promises. */
   const importName = $derived(entry.reads_examples ? undefined : name);
   const running = $derived(transfers.running(name));
-  const failed = $derived(entry.installed ? undefined : transfers.failed(name));
+  const isDamaged = $derived(server.models.some(({ damage }) => damage?.pull === entry.name));
+  const isReady = $derived(entry.installed && !isDamaged);
+  const failed = $derived(isReady ? undefined : transfers.failed(name));
+  let replacing = $state(false);
+  const pull = (): Promise<unknown> => server.api.pull(entry.name);
+  const get = (): unknown =>
+    entry.name_taken ? (replacing = true) : attempt(`Could not get ${name}`, pull);
   const part = $derived(entry.installed ? undefined : transfers.part(name));
   const size = $derived.by(() => {
     if (part) return `${formatBytes(part.completed)} of ${formatBytes(part.total)}`;
     return formatBytes(entry.size);
   });
   const action = $derived.by(() => {
+    if (entry.name_taken) return 'Replace…';
+    if (isDamaged) return 'Repair';
     if (failed?.kind === 'pull') return 'Try again';
     if (part) return 'Resume';
     return onDisk ? 'Use it' : 'Download';
@@ -60,25 +69,33 @@
       <div>
         <p class="muted">{size} · {entry.license}</p>
         {#if onDisk && !entry.installed}<p class="note">Already on this computer</p>{/if}
-        {#if !entry.real_weights_tested && !prominent}
+        {#if entry.name_taken}<p class="muted">Your model of this name has other weights</p>{/if}
+        {#if !entry.real_weights_tested}
           <p class="muted" title="It was checked on random weights of the same layout">
             Not yet tried with its real weights
           </p>
         {/if}
       </div>
-      {#if entry.installed}
+      {#if isReady}
         <Badge tone="success"><Check size={12} aria-hidden="true" />Installed</Badge>
       {:else}
-        <Button
-          variant={prominent ? 'primary' : 'secondary'}
-          onclick={() => attempt(`Could not get ${name}`, () => server.api.pull(entry.name))}
-        >
+        <Button variant={prominent ? 'primary' : 'secondary'} onclick={get}>
           {#if !onDisk}<Download size={14} aria-hidden="true" />{/if}{action}
         </Button>
       {/if}
     </footer>
   {/if}
 </article>
+
+{#if replacing}
+  <Dialog
+    title="Replace your {name}?"
+    action={{ label: 'Replace', danger: true, run: pull }}
+    onclose={() => (replacing = false)}
+  >
+    <p>The catalog’s model takes this name. To keep yours too, make a copy of it first.</p>
+  </Dialog>
+{/if}
 
 <style>
   article {

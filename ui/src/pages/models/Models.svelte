@@ -39,14 +39,14 @@
   <div class="column">
     <MissingFolder />
     <Downloads {transfers} cards={server.catalog} everyPart {onimport} />
-    <Installed />
+    <Installed {onimport} />
+    <RecentlyDeleted />
     {#if server.models.length > 0}<InMemory />{/if}
     {#if found.value}<FoundOnDisk found={found.value} cards={server.catalog} />{/if}
     <section aria-labelledby="catalog">
       <h2 id="catalog">Catalog</h2>
       <ModelGrid entries={server.catalog} {transfers} found={found.value} {onimport} />
     </section>
-    <RecentlyDeleted />
   </div>
 </Page>
 

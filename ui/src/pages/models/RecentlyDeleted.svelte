@@ -17,9 +17,24 @@
     () => server.changes('models'),
   );
 
+  function describe({ parent_model, deleted_at, restorable }: Deleted): string {
+    const parent = parent_model && shortName(parent_model);
+    return [
+      parent && `Made from ${parent}`,
+      WHEN.format(Date.parse(deleted_at)),
+      !restorable && `Its files are gone. Get ${parent || 'the original'} again to restore it.`,
+    ]
+      .filter(Boolean)
+      .join(' · ');
+  }
+
   async function restore(model: Deleted): Promise<void> {
     const name = shortName(model.name);
-    if (await attempt(`Could not restore ${name}`, () => restoreModel(server.api, model))) {
+    if (
+      await attempt(`Could not restore ${name}`, () =>
+        restoreModel(server.api, model.name, model.deleted_at),
+      )
+    ) {
       toast(`Restored ${name}`);
     }
   }
@@ -32,11 +47,13 @@
     retry={deleted.refresh}
   />
 {:else if deleted.value?.length}
-  <Section title="Recently deleted" text="Models that you made can be restored for 30 days.">
+  <Section
+    title="Recently deleted"
+    text="These can be restored for 30 days, while their files are here."
+  >
     {#each deleted.value as model (model.name + model.deleted_at)}
-      {const when = $derived(WHEN.format(Date.parse(model.deleted_at)))}
-      <Row title={shortName(model.name)} text="Made from {shortName(model.parent_model)} · {when}">
-        <Button onclick={() => restore(model)}>
+      <Row title={shortName(model.name)} text={describe(model)}>
+        <Button disabled={!model.restorable} onclick={() => restore(model)}>
           {server.models.some(({ name }) => name === model.name)
             ? 'Restore this version'
             : 'Restore'}

@@ -28,8 +28,9 @@ export async function listDeleted(api: Api): Promise<Deleted[]> {
   return (await unwrap(api.http.GET('/api/deleted'))).models;
 }
 
-export async function restoreModel(api: Api, { name, deleted_at }: Deleted): Promise<void> {
-  await unwrap(api.http.POST('/api/restore', { body: { model: name, deleted_at } }));
+/** Without a time, the latest version. */
+export async function restoreModel(api: Api, model: string, deletedAt?: string): Promise<void> {
+  await unwrap(api.http.POST('/api/restore', { body: { model, deleted_at: deletedAt } }));
 }
 
 export function importModel(api: Api, model: string, path: string): Promise<Job> {
@@ -49,11 +50,11 @@ export async function deleteModel(api: Api, model: string): Promise<void> {
   await unwrap(api.http.DELETE('/api/delete', { body: { model } }));
 }
 
-/** Without a time, the one in the settings counts. */
-export async function loadModel(api: Api, model: string, keepAlive?: string): Promise<void> {
-  await unwrap(api.http.POST('/api/decide', { body: { model, keep_alive: keepAlive } }));
+export async function loadModel(api: Api, model: string): Promise<void> {
+  await unwrap(api.http.POST('/api/load', { body: { model } }));
 }
 
-export function unloadModel(api: Api, model: string): Promise<void> {
-  return loadModel(api, model, '0');
+/** `id` is a loaded model's. A time of 0 unloads it. */
+export async function keepModel(api: Api, id: string, time: string): Promise<void> {
+  await unwrap(api.http.POST('/api/keep', { body: { id, keep_alive: time } }));
 }

@@ -1,12 +1,11 @@
 import { expect, test } from 'vitest';
-import { countdown, describeFallback, describeLoaded, loadedName } from './memory';
+import { countdown, describeFallback, describeLoaded } from './memory';
 
 const loaded = {
   name: 'nli:base',
   device: 'cpu',
   size: 412e6,
   scheme: 'fp32',
-  details: { quantization_level: 'F32' },
   busy: false,
   expires_at: '2026-01-01T12:00:00Z',
 };
@@ -39,10 +38,4 @@ test.each([
 test('a fall-back is told of only if there was one', () => {
   expect(describeFallback({ fallback_reason: null, cpu_fallbacks: 0 })).toBe('');
   expect(describeFallback({ fallback_reason: null, cpu_fallbacks: 3 })).toContain('3 requests');
-});
-
-test('a copy in another precision is named with its suffix', () => {
-  const usually = (level) => [{ name: 'nli:base', details: { quantization_level: level } }];
-  expect(loadedName(loaded, usually('F32'))).toBe('nli:base');
-  expect(loadedName(loaded, usually('I8'))).toBe('nli:base-fp32');
 });

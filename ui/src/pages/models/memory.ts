@@ -1,5 +1,5 @@
 // A loaded model in words.
-import type { LoadedModel, Model } from '../../api/types';
+import type { LoadedModel } from '../../api/types';
 import { formatBytes, shortName } from '../../lib/format';
 
 /** `value` is spelled as the server spells it. */
@@ -13,9 +13,9 @@ export const KEEP_TIMES = [
 ];
 
 export const PRECISIONS = [
-  { value: 'fp32', level: 'F32', label: 'Full (32-bit)' },
-  { value: 'fp16', level: 'F16', label: 'Half (16-bit)' },
-  { value: 'int8', level: 'I8', label: 'Compact (8-bit)' },
+  { value: 'fp32', label: 'Full (32-bit)' },
+  { value: 'fp16', label: 'Half (16-bit)' },
+  { value: 'int8', label: 'Compact (8-bit)' },
 ];
 
 /** Only the self-check picks these. */
@@ -26,10 +26,6 @@ const OTHER_SCHEMES = [
 
 export function describeScheme(scheme: string): string {
   return [...PRECISIONS, ...OTHER_SCHEMES].find(({ value }) => value === scheme)?.label ?? scheme;
-}
-
-function precisionOf({ details }: LoadedModel): (typeof PRECISIONS)[number] | undefined {
-  return PRECISIONS.find(({ level }) => level === details.quantization_level);
 }
 
 export function describeLoaded(model: LoadedModel): string {
@@ -47,13 +43,6 @@ export function describeFallback({ fallback_reason, cpu_fallbacks }: LoadedModel
   if (cpu_fallbacks === 0) return '';
   const requests = cpu_fallbacks === 1 ? '1 request' : `${cpu_fallbacks} requests`;
   return `The graphics ran out of memory, so the processor answered ${requests}.`;
-}
-
-/** The name that reaches this very copy, which may have been loaded in an unusual precision. */
-export function loadedName(loaded: LoadedModel, models: Model[]): string {
-  const usual = models.find(({ name }) => name === loaded.name)?.details.quantization_level;
-  const precision = precisionOf(loaded);
-  return precision && precision.level !== usual ? `${loaded.name}-${precision.value}` : loaded.name;
 }
 
 /** `now` is in milliseconds since 1970. */

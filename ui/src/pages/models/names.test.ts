@@ -22,6 +22,8 @@ test('a pasted path loses its quotes, and keeps its spaces', () => {
 test.each([
   ['/media/stick/deberta-v3-base-zeroshot-v2.0/', 'deberta-v3-base-zeroshot-v2.0'],
   ['"D:\\Modèles\\Mon Modèle (2)"', 'mon-modele-2'],
+  ['~/.cache/huggingface/hub/models--acme--Sorter-v2/', 'sorter-v2'],
+  ['C:\\hub\\models--acme--sorter\\snapshots\\0a1b', 'sorter'],
   ['/模型', 'my-model'],
 ])('the folder %s suggests %s', (path, name) => {
   expect(nameForFolder(path)).toBe(name);

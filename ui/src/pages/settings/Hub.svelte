@@ -32,7 +32,9 @@
   <Setting
     field="hf_token"
     title="Hugging Face token"
-    text={settings.has_hf_token ? 'A token is set.' : 'Only private or gated models need one.'}
+    text={settings.has_hf_token
+      ? 'A token is set.'
+      : 'Only private or gated models need one. A login of Hugging Face’s own tool counts too.'}
   >
     {#snippet children(fixed)}
       <Button disabled={fixed} onclick={() => (editing = 'hf_token')}>

@@ -14,7 +14,7 @@
   <ChoiceSetting
     field="keep_alive"
     title="Keep in memory"
-    text="How long a model stays loaded after its last answer."
+    text="How long a model stays loaded after its last answer, unless you chose its own time under Models."
     choices={KEEP_CHOICES}
   />
   <ChoiceSetting
