@@ -18,7 +18,9 @@
   let { model, examples, notice, onchoose }: Props = $props();
   const server = useServer();
   const unread = $derived(examples && !server.readsExamples(model));
-  const offer = $derived(unread ? server.catalog.find((it) => it.reads_examples) : undefined);
+  const offer = $derived(
+    unread ? server.catalog.find((it) => it.reads_examples && !it.name_taken) : undefined,
+  );
   const job = $derived(offer && server.latestJob(offer.name));
   const said = $derived(notice || `${shortName(model)} does not learn from examples.`);
   let getting = $state(false);

@@ -48,6 +48,10 @@ pub struct Settings {
     /// The name by which other computers may know this one.
     pub machine: String,
     pub home: String,
+    /// The full path of the `gavel` command. Null if none is installed beside the server's program.
+    #[serde(default)]
+    #[schema(required)]
+    pub command: Option<String>,
     pub processors: usize,
     /// Whether `gavel serve`, not the app, runs this server.
     pub headless: bool,

@@ -51,9 +51,7 @@ pub enum ServiceError {
     Store(Arc<StoreError>),
     #[error("Gavel cannot run \"{model}\": {cause}")]
     Unsupported { model: String, cause: String },
-    #[error(
-        "cannot load \"{model}\": {cause}. If its files are damaged, remove it and pull it again"
-    )]
+    #[error("cannot load \"{model}\": {cause}")]
     LoadFailed { model: String, cause: String },
     #[error(
         "cannot load \"{model}\": {cause}. Unload other models, close other programs, or pick a smaller one{}",

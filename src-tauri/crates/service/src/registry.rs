@@ -70,6 +70,7 @@ impl Registry {
         catalog().models.iter().map(|entry| {
             let name = entry.name.parse().ok();
             let local = name.and_then(|name| self.resolve(Some(&name)).ok());
+            let local = local.filter(|local| entry.is(&local.model.manifest));
             (entry, local.is_some_and(|local| self.is_whole(&local)))
         })
     }

@@ -51,6 +51,8 @@ const RULES: &[(Trust, &[&str])] = &[
             "GET /api/events",
             "GET /api/catalog",
             "GET /api/ps",
+            "POST /api/load",
+            "POST /api/keep",
             "POST /api/show",
             "POST /api/pull",
             "POST /api/create",

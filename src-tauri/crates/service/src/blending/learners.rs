@@ -29,6 +29,7 @@ type Slot = Arc<OnceCell<Arc<Learner>>>;
 struct Key {
     /// The manifest's digest.
     model: String,
+    repaired_at: Option<jiff::Timestamp>,
     precision: Option<Precision>,
     is_clean: bool,
     /// False once the texts of what the model was taught are erased.
@@ -48,6 +49,7 @@ impl Learners {
         let is_clean = reader.controls.clean == Some(true);
         let slot = self.slot(Key {
             model: model.digest.clone(),
+            repaired_at: model.repaired_at,
             precision: reader.model.precision,
             is_clean,
             is_taught: taught.is_some(),

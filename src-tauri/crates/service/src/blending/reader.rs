@@ -210,7 +210,7 @@ impl<'a> Reader<'a> {
         );
         for checkpoint in checkpoints {
             let (lease, manifest) = (self.lease(checkpoint).await?, &checkpoint.model.manifest);
-            let hash = Arc::<str>::from(manifest.checkpoint());
+            let hash = Arc::<str>::from(manifest.stamp(&format!("{:?}", lease.repaired_at())));
             let key = |text: &str| (Arc::clone(&hash), lease.compute, text.to_owned());
             for (texts, all) in texts
                 .chunks(TEXTS_AT_ONCE)

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use gavel_service::{Registry, Resolved};
-use gavel_store::LocalModel;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +26,7 @@ impl Version {
         Version {
             digest: model.model.digest.clone(),
             targets: targets.collect(),
-            repaired_at: readers.iter().filter_map(|it| repaired_at(&it.model)).max(),
+            repaired_at: readers.iter().filter_map(|it| it.model.repaired_at).max(),
         }
     }
 
@@ -46,8 +45,4 @@ impl Version {
         self.targets.extend(earlier.targets);
         self.repaired_at = earlier.repaired_at;
     }
-}
-
-fn repaired_at(_model: &LocalModel) -> Option<Timestamp> {
-    None
 }

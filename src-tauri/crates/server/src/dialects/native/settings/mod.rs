@@ -2,7 +2,9 @@
 
 mod change;
 
+use std::env;
 use std::num::NonZero;
+use std::path::{self, PathBuf};
 
 use axum::Json as Reply;
 use gavel_api::{Log, Settings, SettingsChange};
@@ -39,6 +41,7 @@ pub(super) fn routes() -> Vec<Route> {
 fn current(app: &App) -> Settings {
     let (settings, store) = (app.service.settings.get(), &app.service.store);
     let place = app.listening.place();
+    let home = path::absolute(store.home()).unwrap_or_else(|_| store.home().into());
     let keys = PLAIN.map(|key| (key, key)).into_iter();
     let keys = keys.chain([("port", "host"), ("network", "host"), ("models", "models")]);
     let fixed = keys.filter_map(|(field, key)| Some((field.into(), settings.fixed_by(key)?)));
@@ -61,10 +64,17 @@ fn current(app: &App) -> Settings {
         fixed_by: fixed.collect(),
         address: place.url,
         machine: gethostname::gethostname().to_string_lossy().into_owned(),
-        home: store.home().display().to_string(),
+        home: home.display().to_string(),
+        command: command_path().map(|path| path.display().to_string()),
         processors: std::thread::available_parallelism().map_or(1, NonZero::get),
         headless: app.kind == ServerKind::Headless,
     }
+}
+
+/// Every installer puts it beside the app.
+fn command_path() -> Option<PathBuf> {
+    let name = format!("gavel{}", env::consts::EXE_SUFFIX);
+    Some(env::current_exe().ok()?.with_file_name(name)).filter(|path| path.is_file())
 }
 
 async fn change(app: App, Body(change): Body<Change>) -> Replied<Settings> {
