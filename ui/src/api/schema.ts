@@ -336,7 +336,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the created models replaced or deleted in the last 30 days, newest first */
+        /** List the models replaced or deleted in the last 30 days, newest first */
         get: {
             parameters: {
                 query?: never;
@@ -808,6 +808,100 @@ export interface paths {
                     content: {
                         "application/json": components["schemas"]["Job"];
                     };
+                };
+                /** @description An error */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ApiError"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/keep": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Set a loaded model's keep_alive, which later requests then leave as it is */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["KeepRequest"];
+                };
+            };
+            responses: {
+                /** @description Success */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                /** @description An error */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ApiError"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/load": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Load a model. If the settings keep none in memory, it stays until unloaded */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ModelRequest"];
+                };
+            };
+            responses: {
+                /** @description Success */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
                 };
                 /** @description An error */
                 default: {
@@ -1532,7 +1626,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Bring back a created model. Its base's weights must be here */
+        /** Bring back a deleted model. Its weights must be here */
         post: {
             parameters: {
                 query?: never;
@@ -3560,6 +3654,8 @@ export interface components {
             /** @description Offered at first run. */
             featured: boolean;
             installed: boolean;
+            /** @description Whether a local model with other weights has its name, which a pull would replace. */
+            name_taken: boolean;
             /** @description False where Gavel was checked only on random weights of this model's layout. */
             real_weights_tested: boolean;
         };
@@ -3600,6 +3696,10 @@ export interface components {
             biased: boolean;
             /** @description This model was taught on some of these rows, so the figures flatter it. */
             taught: boolean;
+            /** @description This model was taught this question, and its texts are not here to tell on which rows. */
+            maybe_taught: boolean;
+            /** @description This is a taught model, and what it learned does not apply to the question as it is worded. */
+            teaching_unused: boolean;
             /** @description How many of these rows are among the examples that the model read. They prove nothing. */
             among_examples: number;
         };
@@ -3657,6 +3757,11 @@ export interface components {
             description?: string | null;
             /** @description `false` gives the last line alone. */
             stream?: boolean | null;
+        };
+        Damage: {
+            file: string;
+            /** @description The model to pull, to repair it. If null, import its folder again. */
+            pull: string | null;
         };
         DecideRequest: {
             /** @description Absent means the default model. */
@@ -3719,6 +3824,8 @@ export interface components {
             parent_model: string;
             /** @description RFC 3339, with all the digits that tell two versions apart. */
             deleted_at: string;
+            /** @description False while no model here has its files. */
+            restorable: boolean;
         };
         DeletedModels: {
             models: components["schemas"]["DeletedModel"][];
@@ -3731,6 +3838,10 @@ export interface components {
             questions: string[];
             /** @description RFC 3339, with all the digits that tell two versions apart. */
             deleted_at: string;
+            /** @description How many its questions have in all. */
+            examples: number;
+            /** @description How the next version differs. Empty if there is none. */
+            changes: components["schemas"]["PresetChange"][];
         };
         DeletedPresets: {
             presets: components["schemas"]["DeletedPreset"][];
@@ -3742,6 +3853,10 @@ export interface components {
             name: string;
             /** @description Any JSON. Absent or null discards the draft. */
             draft?: unknown;
+            /** @description `true` gets a 404 if the draft has been discarded or erased meanwhile. */
+            only_if_kept?: boolean | null;
+            /** @description Comes back in the `drafts` event, so that a window can skip its own changes. */
+            window?: string | null;
         };
         Drafts: {
             drafts: {
@@ -3790,6 +3905,8 @@ export interface components {
             /** @description The folder of that store or cache. */
             folder: string;
             installed: boolean;
+            /** @description Whether a local model with other weights has its name, which a pull would replace. */
+            name_taken: boolean;
         };
         /** @enum {string} */
         FoundPlace: "ollaya" | "hf_cache";
@@ -3864,6 +3981,8 @@ export interface components {
              * @description 0 until it is known.
              */
             total: number;
+            /** @description For a sheet whose rows were all tried: how many remain without an answer. */
+            failed?: number | null;
             started_at: components["schemas"]["Time"];
             error?: components["schemas"]["ApiError"] | null;
         };
@@ -3879,6 +3998,12 @@ export interface components {
         Jobs: {
             jobs: components["schemas"]["Job"][];
         };
+        KeepRequest: {
+            /** @description As `/api/ps` lists it. */
+            id: string;
+            /** @description As in a decision. 0 unloads it once it is idle. */
+            keep_alive: string;
+        };
         LabelColumnRequest: {
             question: string;
             column: string;
@@ -3887,7 +4012,7 @@ export interface components {
             row: number;
             question: string;
             option?: components["schemas"]["SheetLabel"] | null;
-            /** @description The row was picked at random, as `/review` said. */
+            /** @description The row was picked at random, as `/review` said. If absent, a label that is changed keeps its own. */
             random?: boolean | null;
         };
         LayaAction: {
@@ -4092,6 +4217,8 @@ export interface components {
             cpu_fallbacks: number;
             /** @description The other loaded models on the same weights. `size` is what all of them take together. */
             shares_memory_with?: string[];
+            /** @description For `/api/keep`. A model that is loaded in two precisions has two. */
+            id: string;
         };
         LoadedModels: {
             models: components["schemas"]["LoadedModel"][];
@@ -4111,7 +4238,7 @@ export interface components {
             default: boolean;
             /**
              * Format: int64
-             * @description Bytes that deleting it would free: those of the files that no other model uses.
+             * @description Bytes that deleting it would free: those of the files that nothing else uses.
              */
             frees: number;
             description: string;
@@ -4124,6 +4251,11 @@ export interface components {
             max_images: number;
             /** @description Whether it learns from a question's `examples`. */
             reads_examples: boolean;
+            question_form?: components["schemas"]["QuestionForm"] | null;
+            /** @description Whether it could be restored after a delete, since other models keep its files. */
+            restorable: boolean;
+            damage?: components["schemas"]["Damage"] | null;
+            repaired_at?: components["schemas"]["Time"] | null;
         };
         LocalModels: {
             models: components["schemas"]["LocalModel"][];
@@ -4144,6 +4276,8 @@ export interface components {
         };
         ModelCheck: {
             model: string;
+            /** @description The name now stands for another model than the one that answered, or its files were repaired. */
+            model_changed: boolean;
             /** @description By id. */
             questions: {
                 [key: string]: components["schemas"]["CheckReport"];
@@ -4234,6 +4368,15 @@ export interface components {
             };
             modified_at?: components["schemas"]["Time"] | null;
         };
+        PresetChange: {
+            /** @description The question's id. Absent for a field of the preset itself. */
+            question?: string | null;
+            /**
+             * @description The field that differs, as in `create`. `questions` means their order. Absent if the whole
+             *     question was added or removed, which the version's `questions` tell apart.
+             */
+            field?: string | null;
+        };
         PresetRequest: {
             name: string;
         };
@@ -4302,6 +4445,12 @@ export interface components {
             /** @enum {string} */
             type: "multi";
         };
+        /**
+         * @description How a question is put to a model, and so which of its words count. No model reads a `multi`'s
+         *     instructions, or the description of a choice's `otherwise`.
+         * @enum {string}
+         */
+        QuestionForm: "whole" | "claims" | "topics" | "options";
         /** @description Options and levels are counted from 0, in the order asked. */
         QuestionReading: {
             /** @description The part of `text` that was read, in Unicode code points, without `end`. */
@@ -4418,6 +4567,14 @@ export interface components {
             /** @enum {string} */
             type: "presets";
         } | {
+            /** @description As the request that changed one gave it. */
+            window?: string | null;
+            /** @enum {string} */
+            type: "drafts";
+        } | {
+            /** @enum {string} */
+            type: "erased";
+        } | {
             /** @enum {string} */
             type: "sheets";
         } | {
@@ -4461,6 +4618,8 @@ export interface components {
             /** @description The name by which other computers may know this one. */
             machine: string;
             home: string;
+            /** @description The full path of the `gavel` command. Null if none is installed beside the server's program. */
+            command: string | null;
             processors: number;
             /** @description Whether `gavel serve`, not the app, runs this server. */
             headless: boolean;
@@ -4501,7 +4660,7 @@ export interface components {
             suggested_column?: string | null;
             /** @description Whether each row stands for a picture. */
             pictures: boolean;
-            /** @description A sentence about the files of a folder that got no row. */
+            /** @description A sentence about what was not read: files of a folder, or formulas that have no values. */
             left_out?: string | null;
             /** @description The first rows. */
             preview: string[][];
@@ -4511,6 +4670,10 @@ export interface components {
             run?: components["schemas"]["SheetRun"] | null;
             /** @description How many rows have a label, by question id. */
             labelled: {
+                [key: string]: number;
+            };
+            /** @description The same for labels whose question or option the run no longer has. An export has them. */
+            set_aside: {
                 [key: string]: number;
             };
         };
@@ -4617,6 +4780,13 @@ export interface components {
             job?: string | null;
             /** @description Its preset was reworded since, or has other examples for a model that reads them. */
             outdated: boolean;
+            /**
+             * @description `model` now names another model than the one that answered, or its files were repaired.
+             *     The next run starts from the first row.
+             */
+            model_changed: boolean;
+            /** @description No model has that name any more. */
+            model_deleted: boolean;
         };
         /**
          * @description What is absent is as in the sheet's last run. In a first run it is the default model, that
@@ -4721,6 +4891,8 @@ export interface components {
         TeachRequest: {
             /** @description What to call the taught model. */
             name: string;
+            /** @description Learn from this sheet's labels alone. Otherwise they add to what the model was taught before. */
+            start_over?: boolean | null;
         };
         Teaching: {
             model: string;
@@ -4815,7 +4987,7 @@ export interface components {
             /** @description How many rows have it. */
             rows: number;
         };
-        /** @description A model in Ollaya's store that Gavel cannot run. */
+        /** @description A model in Ollaya's store that does not come over. */
         UnsupportedModel: {
             name: string;
             reason: string;

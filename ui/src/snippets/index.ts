@@ -148,6 +148,11 @@ with TypeSafeClient(
 /** VS Code lists them under `servers`, and most other clients under `mcpServers`. */
 export function mcpConfig(target: Target, list: 'servers' | 'mcpServers'): string {
   const type = list === 'servers' ? 'stdio' : undefined;
-  const gavel = { type, command: target.command ?? 'gavel', args: ['mcp'], env: commandVariables(target) };
+  const gavel = {
+    type,
+    command: target.command ?? 'gavel',
+    args: ['mcp'],
+    env: commandVariables(target),
+  };
   return JSON.stringify({ [list]: { gavel } }, null, 2);
 }

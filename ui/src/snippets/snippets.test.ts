@@ -58,7 +58,8 @@ test('questions that no argument can hold are read from a descriptor, beside the
 
 test('only a client of someone else’s server is given its address and key', () => {
   const target = { address: 'http://127.0.0.1:1', key: 'k' };
-  const server = (own) => JSON.parse(mcpConfig({ ...target, ...own }, 'mcpServers')).mcpServers.gavel;
+  const server = (own) =>
+    JSON.parse(mcpConfig({ ...target, ...own }, 'mcpServers')).mcpServers.gavel;
   const [command, home] = ['/opt/Gavel app/gavel', '/data'];
   expect(server({ command, home })).toEqual({ command, args: ['mcp'], env: { GAVEL_HOME: home } });
   expect(server({}).env).toEqual({ GAVEL_HOST: target.address, GAVEL_API_KEY: 'k' });

@@ -77,3 +77,16 @@ async fn the_same_model_again_is_no_change_and_a_deleted_one_is_not_to_be_pulled
     copy(&gavel, "twin", "tiny").await;
     assert_eq!(flags().await, json!([false, false]));
 }
+
+#[tokio::test]
+async fn answers_from_before_a_repair_are_marked() {
+    let gavel = Gavel::with_model().await;
+    let sheet = Sheet::answered(&gavel, TICKETS).await;
+    let is_changed = async || sheet.get("").await.ok()["run"]["model_changed"].take();
+    gavel.import("tiny", "laya-en").await;
+    assert_eq!(is_changed().await, false);
+    gavel.damage_weights("tiny");
+    gavel.import("tiny", "laya-en").await;
+    assert_eq!(is_changed().await, true);
+    assert_eq!(sheet.run(json!({})).await["run"]["model_changed"], false);
+}
