@@ -98,4 +98,19 @@
     overflow-wrap: anywhere;
     white-space: normal;
   }
+  /* On a phone, a request's cells flow like a sentence. */
+  @media (width < 480px) {
+    thead {
+      display: none;
+    }
+    tr {
+      display: flex;
+      flex-wrap: wrap;
+      align-items: center;
+      padding-block: var(--space-1);
+    }
+    tr + tr {
+      border-top: 1px solid var(--border);
+    }
+  }
 </style>

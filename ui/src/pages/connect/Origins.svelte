@@ -61,7 +61,7 @@
     {const { allowed, listed, refused, trusted, local_hosts } = $derived(origins.value)}
     <ValueRow
       value={local_hosts.join(', ')}
-      note="Pages on this computer always have full access, as do editors and other apps. They can also delete models and presets. A key shuts them out."
+      note="Pages on this computer always have full access, as do editors and other apps. They can also delete models and presets. If Gavel has a key, they need it."
     />
     {#each new Set(allowed) as origin (origin)}
       {#if trusted.includes(origin)}

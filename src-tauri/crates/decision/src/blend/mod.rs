@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub use look::{Learner, Look};
 pub use syllabus::Syllabus;
 
-use crate::Json;
+use crate::{Answer, Json, QuestionType};
 
 /// No checkpoint reads further than this many bytes.
 const MOST_BYTES: usize = 8_000;
@@ -57,6 +57,26 @@ pub fn words_of(state: &Json) -> String {
     let mut lines = Vec::new();
     collect(state, &mut lines);
     lines.join("\n")
+}
+
+/// [`crate::pool_windows`], at the NLI model's own sharpness. A blend's odds of yes are softened, so
+/// one window that plainly says yes would be outweighed by a dozen that say nothing.
+pub fn pool_windows(mut windows: Vec<(Answer, Option<f32>)>) -> Option<(Answer, usize)> {
+    let is_pooled = windows.len() > 1;
+    let raise_odds = |answer: &mut Answer, power: f64| {
+        if is_pooled && matches!(answer.kind, QuestionType::Noul | QuestionType::Multi) {
+            for chance in &mut answer.probabilities {
+                let odds_against = (1.0 / f64::from(*chance) - 1.0).max(0.0);
+                *chance = (1.0 + odds_against.powf(power)).recip() as f32;
+            }
+        }
+    };
+    for (answer, _) in &mut windows {
+        raise_odds(answer, weights::SOFTENING.recip());
+    }
+    let (mut answer, deciding) = crate::pool_windows(&windows)?;
+    raise_odds(&mut answer, weights::SOFTENING);
+    Some((answer, deciding))
 }
 
 /// As much of a text as any checkpoint reads.

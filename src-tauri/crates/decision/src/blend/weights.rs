@@ -127,6 +127,8 @@ pub(super) const SCALE: Weights = Weights {
     halfway: (0.0, 7.0),
 };
 
+/// The share of the NLI model's log-odds that a yes or no keeps. Its entailment counts for yes and against no.
+pub(super) const SOFTENING: f64 = 2.0 * SCALE.none.entailment;
 /// With this many examples for each option, what is said of its wording counts 71% as much.
 const EXAMPLES_WORTH_THE_WORDING: f64 = 14.0;
 /// What an example teaches of the level beside its own.

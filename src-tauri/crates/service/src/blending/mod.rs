@@ -10,8 +10,8 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use gavel_decision::blend::{Learner, Vectors, words_of};
-use gavel_decision::{Answer, Json, Question, QuestionType, Questions, pool_windows};
+use gavel_decision::blend::{Learner, Vectors, pool_windows, words_of};
+use gavel_decision::{Answer, Json, Question, QuestionType, Questions};
 use gavel_engine::PlanError;
 use indexmap::IndexMap;
 
@@ -161,7 +161,7 @@ fn answered(
             .iter()
             .map(|it| (it.answer.clone(), Some(it.support))),
     );
-    let (mut answer, deciding) = pool_windows(&answers).ok_or(ServiceError::Internal)?;
+    let (mut answer, deciding) = pool_windows(answers).ok_or(ServiceError::Internal)?;
     if let Some(calibration) = &model.model.manifest.calibration
         && answer.kind != QuestionType::Multi
     {
