@@ -282,6 +282,55 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/decide/batch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer the same questions about up to 256 states */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["DecideBatchRequest"];
+                };
+            };
+            responses: {
+                /** @description Success */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DecideBatchResponse"];
+                    };
+                };
+                /** @description An error */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ApiError"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/delete": {
         parameters: {
             query?: never;
@@ -3736,6 +3785,8 @@ export interface components {
             description?: string | null;
             /** @description `true` cleans each state for it, unless the request says otherwise. */
             clean?: boolean | null;
+            /** @description Absent keeps those of the preset that it replaces, and an empty list removes them. */
+            outcomes?: components["schemas"]["OutcomeRule"][] | null;
         };
         /** @description What is left out is inherited from `from`. */
         CreateRequest: {
@@ -3763,6 +3814,15 @@ export interface components {
             /** @description The model to pull, to repair it. If null, import its folder again. */
             pull: string | null;
         };
+        DecideBatchRequest: components["schemas"]["DecideRequest"] & {
+            /** @description 1 to 256, in place of `state`. */
+            states: unknown[];
+        };
+        DecideBatchResponse: {
+            /** @description In the order of the states. */
+            results: components["schemas"]["DecideBatchResult"][];
+        };
+        DecideBatchResult: components["schemas"]["DecideResponse"] | components["schemas"]["ApiError"];
         DecideRequest: {
             /** @description Absent means the default model. */
             model?: string | null;
@@ -3788,6 +3848,8 @@ export interface components {
              *     Absent means as the preset says.
              */
             clean?: boolean | null;
+            /** @description Up to 32 rules, which add `outcome` to the reply. Absent means the preset's. */
+            outcomes?: components["schemas"]["OutcomeRule"][] | null;
         };
         DecideResponse: {
             /** @description Who answered: a router's target, not the router. */
@@ -3795,6 +3857,10 @@ export interface components {
             answers: {
                 [key: string]: components["schemas"]["Answer"];
             };
+            /** @description Present if the request or its preset has `outcomes`. */
+            outcome?: string | null;
+            /** @description The rule that gave `outcome`, counted from 0. */
+            outcome_rule?: number | null;
             usage: components["schemas"]["Usage"];
             routing: components["schemas"]["Routing"] | null;
             /** @description Whether the state was cut for some question. */
@@ -4326,6 +4392,27 @@ export interface components {
             /** @description The hosts whose pages may always use the whole API, on any port. */
             local_hosts: string[];
         };
+        /** @description Either `question`, with `is` and `min_confidence`, or `pattern`, with `field`. */
+        OutcomeCondition: {
+            /** @description A question's id. An answer that is unsure, or of a state that was cut, never counts. */
+            question?: string | null;
+            /** @description An option, a level's text or a boolean, or a list of which any will do. */
+            is?: unknown;
+            /**
+             * Format: double
+             * @description From 0 to 1. Under 0.3, an answer is unsure in any case.
+             */
+            min_confidence?: number | null;
+            /** @description A regular expression, to be found in any letter case in a value of the state. */
+            pattern?: string | null;
+            /** @description The one field of the state to look in. */
+            field?: string | null;
+        };
+        /** @description The first rule whose conditions all hold gives the outcome. The last has none, and is the safe one. */
+        OutcomeRule: {
+            name: string;
+            when?: components["schemas"]["OutcomeCondition"][] | null;
+        };
         /** @description laya-serve's fields, then Gavel's own. */
         OwnResidents: components["schemas"]["Residents"] & {
             /** @description `int8`, `mixed`, `int16`, `fp16` or `fp32`. */
@@ -4361,6 +4448,7 @@ export interface components {
             description?: string | null;
             /** @description Absent means `false`. */
             clean?: boolean;
+            outcomes?: components["schemas"]["OutcomeRule"][] | null;
             tested?: components["schemas"]["PresetTest"] | null;
             /** @description As they were saved. A page that may only list presets gets them without `examples`. */
             questions: {

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Answer, Open, QuestionShape, Time, Usage};
+use crate::{Answer, ErrorBody, Open, QuestionShape, RuleShape, Time, Usage};
 
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 pub struct DecideRequest {
@@ -33,6 +33,31 @@ pub struct DecideRequest {
     /// `true` reads only the visible text of HTML, and leaves out an e-mail's quoted history.
     /// Absent means as the preset says.
     pub clean: Option<bool>,
+    /// Up to 32 rules, which add `outcome` to the reply. Absent means the preset's.
+    #[schema(value_type = Option<Vec<RuleShape>>)]
+    pub outcomes: Option<Json>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DecideBatchRequest {
+    /// 1 to 256, in place of `state`.
+    #[schema(value_type = Vec<Value>)]
+    pub states: Vec<Json>,
+    #[serde(flatten)]
+    pub each: DecideRequest,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DecideBatchResponse {
+    /// In the order of the states.
+    pub results: Vec<DecideBatchResult>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(untagged)]
+pub enum DecideBatchResult {
+    Decided(Box<DecideResponse>),
+    Failed(ErrorBody),
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -40,6 +65,12 @@ pub struct DecideResponse {
     /// Who answered: a router's target, not the router.
     pub model: String,
     pub answers: IndexMap<String, Answer>,
+    /// Present if the request or its preset has `outcomes`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
+    /// The rule that gave `outcome`, counted from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome_rule: Option<usize>,
     pub usage: Usage,
     #[schema(required)]
     pub routing: Option<Routing>,

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{QuestionShape, Time};
+use crate::{QuestionShape, RuleShape, Time};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct PresetRequest {
@@ -25,6 +25,9 @@ pub struct CreatePresetRequest {
     pub description: Option<String>,
     /// `true` cleans each state for it, unless the request says otherwise.
     pub clean: Option<bool>,
+    /// Absent keeps those of the preset that it replaces, and an empty list removes them.
+    #[schema(value_type = Option<Vec<RuleShape>>)]
+    pub outcomes: Option<Json>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -102,6 +105,9 @@ pub struct Preset {
     /// Absent means `false`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub clean: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<RuleShape>>)]
+    pub outcomes: Option<Json>,
     /// Only a built-in has it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tested: Option<PresetTest>,

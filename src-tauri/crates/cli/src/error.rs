@@ -15,6 +15,7 @@ const BAD_INPUT: u8 = 2;
 const NOT_FOUND: u8 = 3;
 const TRY_AGAIN: u8 = 4;
 const FELL_SHORT: u8 = 5;
+const OTHER_OUTCOME: u8 = 6;
 const INTERRUPTED: u8 = 130;
 
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +29,8 @@ pub enum Error {
     /// The work was done, and its result is not good enough.
     #[error("{0}")]
     FellShort(String),
+    #[error("the outcome is {got}, not {expected}")]
+    OtherOutcome { got: String, expected: String },
     #[error(transparent)]
     Client(#[from] gavel_client::Error),
     #[error(transparent)]
@@ -64,6 +67,7 @@ impl Error {
             Self::Unreachable(_) | Self::Client(Unreachable { .. } | CutShort) => TRY_AGAIN,
             Self::NoSuchModel(_) => NOT_FOUND,
             Self::FellShort(_) => FELL_SHORT,
+            Self::OtherOutcome { .. } => OTHER_OUTCOME,
             Self::Cancelled => INTERRUPTED,
             Self::Store(error) | Self::Start(StartError::Store(error))
                 if error.kind() == ErrorKind::Invalid =>

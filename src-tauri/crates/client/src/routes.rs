@@ -38,6 +38,10 @@ impl Client {
         self.post("/api/decide", request)
     }
 
+    pub fn decide_batch(&self, request: &DecideBatchRequest) -> Call<'_, DecideBatchResponse> {
+        self.post("/api/decide/batch", request)
+    }
+
     pub fn models(&self) -> Call<'_, LocalModels> {
         self.get("/api/tags")
     }

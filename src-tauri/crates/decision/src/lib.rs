@@ -9,6 +9,7 @@ mod json;
 mod language;
 pub mod learn;
 mod model;
+mod outcome;
 mod picture;
 mod problem;
 mod question;
@@ -23,6 +24,7 @@ pub use language::{Detection, Finding, Language, detect_language, is_english_tag
 pub use model::keep_alive::{KeepAlive, KeepAliveError};
 pub use model::name::{ModelName, NameError};
 pub use model::precision::{Precision, PrecisionError};
+pub use outcome::{Outcome, Outcomes};
 pub use picture::Picture;
 pub use problem::{Location, Problem, Step};
 pub use question::saved::{example_counts, sendable_questions, without_examples};

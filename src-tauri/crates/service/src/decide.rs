@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use gavel_decision::{
-    Json, Location, ModelName, Question, QuestionType, Questions, parse_stored_questions,
+    Json, Location, ModelName, Outcomes, Question, QuestionType, Questions, parse_stored_questions,
 };
 use gavel_engine::PASS_TOKENS;
 use indexmap::IndexMap;
@@ -85,6 +85,10 @@ impl Decider {
         let request = self.cleaned(request).await?;
         let controls = &request.controls;
         let questions = self.questions(request.ask, asked, controls).await?;
+        let outcomes = (controls.outcomes.as_ref()).map(|rules| Outcomes::parse(rules, &questions));
+        let outcomes = outcomes
+            .transpose()
+            .map_err(|it| ServiceError::Invalid(vec![it]))?;
         let (target, routing) = self.registry.route(asked, &request.state)?;
         self.registry.admit_images(&target, &request.images).await?;
         let (state, notice) = (Arc::new(request.state), self.notice(asked, &questions));
@@ -95,8 +99,14 @@ impl Decider {
             },
             None => (self.blender.answer(&target, &state, questions, controls)).await?,
         };
+        let whole_answer = |id: &str| {
+            let answered = decision.answers.get(id)?;
+            (answered.state_tokens_dropped == 0).then_some(&answered.answer)
+        };
+        let outcome = outcomes.map(|outcomes| outcomes.of(&state, whole_answer));
         Ok(Decision {
             routing,
+            outcome,
             cleaned: (controls.clean == Some(true)).then_some(state),
             notice,
             ..decision
@@ -198,13 +208,14 @@ impl Decider {
         (sentences.into_iter().flatten()).reduce(|one, other| one + " " + &other)
     }
 
-    /// Settles `clean`, which a preset may ask for, and cleans the state if it applies.
+    /// Settles `clean` and `outcomes`, which a preset may bring, and cleans the state if it applies.
     async fn cleaned(&self, mut request: DecideRequest) -> Result<DecideRequest, ServiceError> {
         if let Ask::Preset(name) = &request.ask {
             let preset = self.presets.get(name.clone()).await?;
             let questions = parse_stored_questions(&preset.questions);
             request.ask = Ask::Questions(questions.map_err(ServiceError::Invalid)?);
             request.controls.clean.get_or_insert(preset.clean);
+            request.controls.outcomes = request.controls.outcomes.or(preset.outcomes);
         }
         if request.controls.clean == Some(true) {
             let state = mem::take(&mut request.state);

@@ -191,7 +191,7 @@ impl Misfit {
 
 impl ServiceError {
     /// Names the batch's item, if its state is to blame.
-    pub(crate) fn of_item(self, index: usize) -> Self {
+    pub fn of_item(self, index: usize) -> Self {
         match self {
             ServiceError::DoesNotFit {
                 model,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gavel_api::DraftRequest;
-use gavel_decision::{Json, Location, parse_questions};
+use gavel_decision::{Json, Location, Outcomes, parse_questions};
 use gavel_store::{DeletedPreset, ErrorKind, Preset, PresetContent, Store, StoreError};
 use jiff::Timestamp;
 
@@ -25,9 +25,19 @@ impl Presets {
             .await
     }
 
-    /// Replaces a namesake, which stays restorable.
-    pub async fn save(&self, name: String, content: PresetContent) -> Result<(), ServiceError> {
-        parse_questions(&content.questions).map_err(ServiceError::Invalid)?;
+    /// Replaces a namesake, which stays restorable. Its outcomes stay unless `content` has others or
+    /// an empty list, so a client that knows none cannot take a gate away by saving.
+    pub async fn save(&self, name: String, mut content: PresetContent) -> Result<(), ServiceError> {
+        let questions = parse_questions(&content.questions).map_err(ServiceError::Invalid)?;
+        if content.outcomes.is_none() {
+            content.outcomes = self.get(name.clone()).await.ok().and_then(|it| it.outcomes);
+        }
+        content
+            .outcomes
+            .take_if(|it| it.as_array().is_some_and(<[_]>::is_empty));
+        if let Some(outcomes) = &content.outcomes {
+            Outcomes::parse(outcomes, &questions).map_err(|it| ServiceError::Invalid(vec![it]))?;
+        }
         let saved = self.0.change(Event::Presets, move |store| {
             store.put_preset(&name, &content)
         });

@@ -5,6 +5,7 @@ const FIELDS: Record<string, string> = {
   title: 'the name',
   description: 'the description',
   clean: 'the skipping of HTML',
+  outcomes: 'the outcomes',
   questions: 'the order of the questions',
   type: 'the kind of answer',
   instructions: 'the wording',

@@ -1,5 +1,6 @@
 mod check;
 mod create;
+mod filter;
 mod mcp;
 mod migrate;
 mod models;
@@ -49,6 +50,8 @@ pub enum Command {
     },
     /// Ask a model questions about a text, pulling the model if needed
     Run(run::Args),
+    /// Print the lines of stdin that get yes to a question
+    Filter(filter::Args),
     /// Answer a preset's questions for every row of a spreadsheet, or picture of a folder
     Sheet(sheet::Args),
     /// Score models against the labels in a spreadsheet
@@ -145,6 +148,7 @@ impl Command {
         match self {
             Self::Serve { laya } => serve::run(laya).await,
             Self::Run(args) => run::run(args).await,
+            Self::Filter(args) => filter::run(args).await,
             Self::Sheet(args) => sheet::run(args).await,
             Self::Check(args) => check::run(args).await,
             Self::Teach(args) => teach::run(args).await,

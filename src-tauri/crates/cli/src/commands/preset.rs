@@ -97,6 +97,7 @@ pub async fn run(command: Command) -> Result<()> {
                 title: set.title,
                 description: description.or(set.description),
                 clean: cleaning.clean.or(set.clean),
+                outcomes: set.outcomes,
             };
             connect().await?.create_preset(&request).await?;
             output::note(format!("Saved {}", request.name));

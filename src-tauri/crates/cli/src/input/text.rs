@@ -17,6 +17,7 @@ pub struct QuestionSet {
     pub title: Option<String>,
     pub description: Option<String>,
     pub clean: Option<bool>,
+    pub outcomes: Option<Json>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -52,6 +53,7 @@ impl QuestionSet {
             title: text("title"),
             description: text("description"),
             clean: inner.and(document.get("clean")).and_then(Json::as_bool),
+            outcomes: inner.and(document.get("outcomes")).cloned(),
         };
         parse_questions(&set.questions).map_err(|all| Error::Input(Problem::summary(&all)))?;
         Ok(set)

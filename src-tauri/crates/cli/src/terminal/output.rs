@@ -19,10 +19,17 @@ pub enum Format {
 
 /// Writes lines that are already safe to show.
 pub fn print(text: impl Display) -> Result<()> {
-    writeln!(io::stdout(), "{text}").map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Error::ReaderLeft,
-        _ => Error::Output(error),
-    })
+    print_bytes(format!("{text}\n").as_bytes())
+}
+
+/// Writes what the user piped in, as it came.
+pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+    io::stdout()
+        .write_all(bytes)
+        .map_err(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe => Error::ReaderLeft,
+            _ => Error::Output(error),
+        })
 }
 
 pub fn print_json(value: &Json) -> Result<()> {

@@ -4,6 +4,7 @@
 mod check;
 mod create;
 mod export;
+mod filter;
 mod folder;
 mod images;
 mod models;

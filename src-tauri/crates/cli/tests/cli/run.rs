@@ -198,3 +198,26 @@ fn a_file_is_not_mistaken_for_its_text() {
         assert!(outcome.ok().starts_with("q1"));
     }
 }
+
+#[test]
+fn the_exit_code_says_whether_the_outcome_was_the_expected_one() {
+    let machine = Machine::ready();
+    let set = format!(
+        r#"{{"questions": {QUESTIONS}, "outcomes": [{{"name": "hit", "when": [{{"pattern": "late"}}]}}, {{"name": "miss"}}]}}"#
+    );
+    machine
+        .gavel(&["preset", "create", "gate", "-f", &set])
+        .ok();
+    for source in [["--questions", &set], ["--preset", "gate"]] {
+        let run = |state| {
+            machine.gavel(&[&["run", "tiny", state, "--expect", "hit"], &source[..]].concat())
+        };
+        run("late").ok();
+        let other = run("early");
+        assert_eq!(other.code, Some(6));
+        assert!(other.stderr.contains("the outcome is miss"), "{other:?}");
+    }
+    machine
+        .line("run tiny late --expect hit")
+        .fails(2, "needs outcomes");
+}

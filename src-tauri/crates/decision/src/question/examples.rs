@@ -107,7 +107,7 @@ impl Flaw {
 }
 
 /// How an example spells an option.
-fn answer(question: &Question, option: usize) -> Option<Json> {
+pub(crate) fn answer(question: &Question, option: usize) -> Option<Json> {
     match &question.criteria {
         Criteria::Score(levels) => levels.get(option).cloned(),
         Criteria::Noul(_) => Some(Json::Bool(option == 1)),

@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 
 use crate::Json;
 
+pub(crate) use examples::answer as spelling_of;
 pub use examples::{Example, Examples, MAX_EXAMPLES};
 pub use parse::{parse_plain_questions, parse_questions, parse_stored_questions, unread_fields};
 

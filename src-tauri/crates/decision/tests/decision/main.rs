@@ -11,6 +11,7 @@ mod labels;
 mod language;
 mod learn;
 mod names;
+mod outcomes;
 mod questions;
 mod windows;
 

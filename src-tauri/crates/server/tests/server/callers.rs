@@ -29,6 +29,7 @@ const RULES: &[(Trust, &[&str])] = &[
         &[
             "GET /",
             "POST /api/decide",
+            "POST /api/decide/batch",
             "POST /v1/systemone",
             "POST /v1/decisions",
             "POST /v1/systemone/batch",

@@ -19,6 +19,7 @@ mod long_texts;
 mod misreadings;
 mod models;
 mod operations;
+mod outcomes;
 mod presets;
 mod privacy;
 mod protocol;

@@ -170,6 +170,7 @@ impl LeasedModel<'_> {
             model: target.name.clone(),
             routing: None,
             respelled: (text != state.to_text()).then(|| text.into_owned()),
+            outcome: None,
             cleaned: None,
             answers,
             input_tokens: plan.input_tokens(),

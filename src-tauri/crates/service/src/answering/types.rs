@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use gavel_api::{ImageRead, Routing};
 use gavel_decision::learn::Features;
-use gavel_decision::{Answer, Json, KeepAlive, ModelName, Question};
+use gavel_decision::{Answer, Json, KeepAlive, ModelName, Outcome, Question};
 use gavel_engine::{CutOptions, Losses};
 use indexmap::IndexMap;
 
@@ -29,6 +29,8 @@ pub struct Controls {
     pub read_all: bool,
     /// Leave out markup and quoted e-mails. `None` means the preset's choice. Not for batches.
     pub clean: Option<bool>,
+    /// Rules as they were written. `None` means the preset's. Not for batches.
+    pub outcomes: Option<Json>,
     /// Overrides of a Laya checkpoint's row length, and of its question's share of that.
     pub max_len: Option<usize>,
     pub head_max_len: Option<usize>,
@@ -53,6 +55,7 @@ pub struct Decision {
     /// The text that the model was given, if its layout spells a state in a way of its own.
     pub respelled: Option<String>,
     pub answers: IndexMap<String, Answered>,
+    pub outcome: Option<Outcome>,
     pub input_tokens: usize,
     pub state_tokens: usize,
     pub images: Vec<ImageRead>,

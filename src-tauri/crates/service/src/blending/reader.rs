@@ -102,6 +102,7 @@ impl<'a> Reader<'a> {
             model: self.model.name.clone(),
             routing: None,
             respelled: None,
+            outcome: None,
             cleaned: None,
             answers,
             input_tokens: spent.input_tokens,

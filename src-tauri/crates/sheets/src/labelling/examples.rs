@@ -61,6 +61,7 @@ fn destination(
     }
     let content = match preset {
         Some(preset) => PresetContent {
+            outcomes: preset.outcomes,
             title: preset.title.filter(|_| !is_copy),
             description: preset.description,
             clean: preset.clean,

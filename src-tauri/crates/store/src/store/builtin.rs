@@ -24,6 +24,8 @@ pub(super) struct Builtin {
     pub description: String,
     pub tested: Tested,
     pub questions: Json,
+    #[serde(default)]
+    pub outcomes: Option<Json>,
 }
 
 /// What `cargo xtask verify --only presets` measured.

@@ -21,6 +21,7 @@ pub struct Preset {
     pub title: Option<String>,
     pub description: Option<String>,
     pub clean: bool,
+    pub outcomes: Option<Json>,
     /// How a built-in does on its test set.
     pub tested: Option<Tested>,
     /// Exactly as they were sent.
@@ -46,6 +47,8 @@ pub struct PresetContent {
     /// Whether a state is cleaned for it, unless the request says otherwise.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub clean: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcomes: Option<Json>,
     pub questions: Json,
 }
 
@@ -66,6 +69,7 @@ impl PresetContent {
             title: self.title,
             description: self.description,
             clean: self.clean,
+            outcomes: self.outcomes,
             tested: None,
             questions: self.questions,
             modified_at,
@@ -79,6 +83,7 @@ pub fn builtin_presets() -> &'static [Preset] {
             tested: Some(file.tested),
             ..PresetContent {
                 description: Some(file.description),
+                outcomes: file.outcomes,
                 ..file.questions.into()
             }
             .named(name, None)
@@ -180,6 +185,7 @@ impl Store {
             title: preset.title,
             description: preset.description,
             clean: preset.clean,
+            outcomes: preset.outcomes,
             questions: preset.questions,
         };
         self.put_preset(name, &content)

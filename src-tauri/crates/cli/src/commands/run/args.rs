@@ -25,6 +25,9 @@ pub struct Args {
     /// A preset's questions [default: the model's own, else triage]
     #[arg(long, value_name = "NAME")]
     pub preset: Option<String>,
+    /// Exit with 0 on this outcome of the preset's rules, and with 6 on another
+    #[arg(long, value_name = "OUTCOME")]
+    pub expect: Option<String>,
     /// Read the state as JSON
     #[arg(long)]
     pub state_json: bool,

@@ -91,6 +91,10 @@ impl Session {
                 Source::Given(set) => set.clean,
                 Source::Default | Source::Preset(_) => None,
             }),
+            outcomes: match &self.source {
+                Source::Given(set) => set.outcomes.clone(),
+                Source::Default | Source::Preset(_) => None,
+            },
             ..self.naming_model()
         };
         let (decision, reply) = self.call(|| self.client.decide(&request)).await?;
@@ -130,7 +134,21 @@ impl Session {
         if self.args.verbose {
             explain(&decision);
         }
-        Ok(())
+        match (decision.outcome, self.args.expect.clone()) {
+            (None, Some(_)) => Err(Error::Input(
+                "--expect needs outcomes, and these questions have none; `agent` and `guard` do"
+                    .into(),
+            )),
+            (Some(got), Some(expected)) if got != expected => {
+                Err(Error::OtherOutcome { got, expected })
+            }
+            (Some(got), _) => {
+                // Not on stdout, where a script may count on one line for each question.
+                output::note(format!("outcome: {got}"));
+                Ok(())
+            }
+            (None, None) => Ok(()),
+        }
     }
 
     fn naming_model(&self) -> DecideRequest {

@@ -1,11 +1,13 @@
 //! `POST /api/decide`: a decision or, without a state, a request to load or unload.
 
+use std::time::Duration;
+
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json as Reply};
 use gavel_api::Open::Known;
 use gavel_api::{DecideRequest, DecideResponse, DoneReason, Time, Usage, nanos};
 use gavel_decision::{Json, KeepAlive, Location, ModelName};
-use gavel_service::{Ask, Controls, Decision};
+use gavel_service::{Ask, Controls, Decision, Images};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
@@ -25,23 +27,21 @@ pub(super) fn routes() -> Vec<Route> {
     vec![route.takes::<DecideRequest>().gives::<DecideResponse>()]
 }
 
-/// A [`DecideRequest`], checked and decoded.
-struct Asked {
+/// All of a [`DecideRequest`] but its state, checked and decoded.
+pub(super) struct Asked {
     model: Option<ModelName>,
-    state: Option<Json>,
     ask: Ask,
     unread_fields: Option<String>,
-    images: Vec<Vec<u8>>,
-    keep_alive: Option<KeepAlive>,
+    images: Images,
+    controls: Controls,
     with_laya: bool,
     explain: bool,
-    read_all: bool,
-    clean: Option<bool>,
 }
 
-impl FromFields for Asked {
+struct One(Option<Json>, Asked);
+
+impl FromFields for One {
     fn from_fields(fields: &mut Fields) -> Option<Self> {
-        let asks_twice = fields.has("questions") && fields.has("preset");
         let needs_state = ["questions", "preset", "images"]
             .iter()
             .any(|name| fields.has(name));
@@ -50,6 +50,20 @@ impl FromFields for Asked {
             true => fields.required("state", Fields::state),
             false => fields.state("state"),
         };
+        Some(One(
+            state,
+            Asked {
+                model,
+                ..Asked::from_fields(fields)?
+            },
+        ))
+    }
+}
+
+impl FromFields for Asked {
+    fn from_fields(fields: &mut Fields) -> Option<Self> {
+        let asks_twice = fields.has("questions") && fields.has("preset");
+        let model = fields.model("model");
         let unread_fields = fields.peek("questions").and_then(notices::of_fields);
         let questions = fields.questions("questions").map(Ask::Questions);
         let preset = fields.string("preset").map(Ask::Preset);
@@ -66,15 +80,18 @@ impl FromFields for Asked {
         }
         Some(Asked {
             model,
-            state,
             ask: questions.or(preset).unwrap_or_default(),
             unread_fields,
-            images: images.unwrap_or_default(),
-            keep_alive,
+            images: images.unwrap_or_default().into(),
             with_laya: extras.is_some_and(|extras| !extras.is_empty()),
             explain: fields.flag("explain") == Some(true),
-            read_all: fields.flag("read_all") == Some(true),
-            clean: fields.flag("clean"),
+            controls: Controls {
+                keep_alive,
+                read_all: fields.flag("read_all") == Some(true),
+                clean: fields.flag("clean"),
+                outcomes: fields.take("outcomes", |value, _| Ok(value)),
+                ..Controls::default()
+            },
         })
     }
 }
@@ -90,19 +107,76 @@ fn extras(fields: &mut Fields) -> Option<Vec<String>> {
     Some(extras)
 }
 
-async fn decide(
-    app: App,
+impl Asked {
+    pub fn about(&self, state: Json, timing: Timing) -> gavel_service::DecideRequest {
+        gavel_service::DecideRequest {
+            model: self.model.clone(),
+            state,
+            images: self.images.clone(),
+            ask: self.ask.clone(),
+            controls: Controls {
+                deadline: timing.deadline,
+                ..self.controls.clone()
+            },
+        }
+    }
+
+    /// What the reply shows of a state, if it shows any.
+    pub fn shown(&self, state: &Json) -> Option<String> {
+        (self.explain || self.controls.read_all).then(|| state.to_text().into_owned())
+    }
+
+    pub fn reply(
+        &self,
+        shown: Option<String>,
+        decision: Decision,
+        timing: Timing,
+    ) -> DecideResponse {
+        let text = shown.map(|sent| match (&decision.respelled, &decision.cleaned) {
+            (Some(respelled), _) => respelled.clone(),
+            (None, Some(cleaned)) => cleaned.to_text().into_owned(),
+            (None, None) => sent,
+        });
+        let notices = (decision.notice.clone().into_iter()).chain(self.unread_fields.clone());
+        let notices = Vec::from_iter(notices.chain(notices::of_alike_options(&decision)));
+        let passages_of = text.as_deref().filter(|_| self.controls.read_all);
+        DecideResponse {
+            passages: passages_of.map(|text| passages(text, &decision)),
+            reading: (text.filter(|_| self.explain)).map(|text| reading(text, &decision)),
+            usage: answers::usage(&decision),
+            state_truncated: decision.state_truncated(),
+            routing: decision.routing,
+            answers: answers::render(decision.answers, self.with_laya),
+            outcome_rule: decision.outcome.as_ref().map(|it| it.rule),
+            outcome: decision.outcome.map(|it| it.name),
+            eval_duration: nanos(decision.eval_duration),
+            notice: (!notices.is_empty()).then(|| notices.join(" ")),
+            images: decision.images,
+            ..bare(
+                decision.model,
+                decision.load_duration,
+                DoneReason::Decide,
+                timing,
+            )
+        }
+    }
+}
+
+fn bare(
+    model: ModelName,
+    load_duration: Duration,
+    reason: DoneReason,
     timing: Timing,
-    Body(request): Body<Asked>,
-) -> Result<Response, ApiError> {
-    let (model, keep_alive, pool) = (request.model, request.keep_alive, &app.service.pool);
-    let bare = |model: ModelName, load_duration, done_reason| DecideResponse {
+) -> DecideResponse {
+    DecideResponse {
         model: model.to_string(),
         answers: IndexMap::new(),
+        outcome: None,
+        outcome_rule: None,
         usage: Usage::default(),
         routing: None,
         state_truncated: false,
-        done_reason: Known(done_reason),
+        done_reason: Known(reason),
         created_at: Time(Timestamp::now()),
         total_duration: nanos(timing.started.elapsed()),
         load_duration: nanos(load_duration),
@@ -111,8 +185,16 @@ async fn decide(
         images: Vec::new(),
         reading: None,
         passages: None,
-    };
-    let Some(state) = request.state else {
+    }
+}
+
+async fn decide(
+    app: App,
+    timing: Timing,
+    Body(One(state, asked)): Body<One>,
+) -> Result<Response, ApiError> {
+    let Some(state) = state else {
+        let (model, keep_alive, pool) = (asked.model, asked.controls.keep_alive, &app.service.pool);
         let (done, reason) = match keep_alive {
             Some(KeepAlive::ZERO) => (pool.unload(model.as_ref()).await?, DoneReason::Unload),
             _ => (
@@ -120,49 +202,15 @@ async fn decide(
                 DoneReason::Load,
             ),
         };
-        let response = bare(done.model, done.load_duration, reason);
+        let response = bare(done.model, done.load_duration, reason, timing);
         let noted = Noted {
             model: response.model.clone(),
             questions: 0,
         };
         return Ok((Extension(noted), Reply(response)).into_response());
     };
-    let (with_laya, explain, read_all) = (request.with_laya, request.explain, request.read_all);
-    let unread_fields = request.unread_fields;
-    let text = (explain || read_all).then(|| state.to_text().into_owned());
-    let request = gavel_service::DecideRequest {
-        model,
-        state,
-        images: request.images.into(),
-        ask: request.ask,
-        controls: Controls {
-            keep_alive,
-            read_all,
-            clean: request.clean,
-            deadline: timing.deadline,
-            ..Controls::default()
-        },
-    };
-    let render = |decision: Decision| {
-        let text = text.map(|sent| match (&decision.respelled, &decision.cleaned) {
-            (Some(respelled), _) => respelled.clone(),
-            (None, Some(cleaned)) => cleaned.to_text().into_owned(),
-            (None, None) => sent,
-        });
-        let notices = decision.notice.clone().into_iter().chain(unread_fields);
-        let notices = Vec::from_iter(notices.chain(notices::of_alike_options(&decision)));
-        Reply(DecideResponse {
-            passages: (text.as_deref().filter(|_| read_all)).map(|text| passages(text, &decision)),
-            reading: (text.filter(|_| explain)).map(|text| reading(text, &decision)),
-            usage: answers::usage(&decision),
-            state_truncated: decision.state_truncated(),
-            routing: decision.routing,
-            answers: answers::render(decision.answers, with_laya),
-            eval_duration: nanos(decision.eval_duration),
-            notice: (!notices.is_empty()).then(|| notices.join(" ")),
-            images: decision.images,
-            ..bare(decision.model, decision.load_duration, DoneReason::Decide)
-        })
-    };
+    let shown = asked.shown(&state);
+    let render = |decision| Reply(asked.reply(shown, decision, timing));
+    let request = asked.about(state, timing);
     Ok(deciding::answer(&app.service, request, Places::List, render).await)
 }

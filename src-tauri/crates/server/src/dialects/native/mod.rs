@@ -1,5 +1,6 @@
 //! The native dialect, `/api/*`: a superset of Ollaya's.
 
+mod batch;
 mod create;
 mod decide;
 mod events;
@@ -29,6 +30,7 @@ pub(crate) fn routes() -> Vec<Route> {
     let groups = [
         status::routes(),
         decide::routes(),
+        vec![batch::route()],
         create::routes(),
         models::routes(),
         show::routes(),

@@ -60,6 +60,7 @@ impl FromFields for CreatePresetRequest {
         let (title, description) = (fields.string("title"), fields.string("description"));
         Some(CreatePresetRequest {
             clean: fields.flag("clean"),
+            outcomes: fields.take("outcomes", |value, _| Ok(value)),
             name: name?,
             questions: questions?,
             title,
@@ -122,6 +123,7 @@ async fn show(
         title: preset.title,
         description: preset.description,
         clean: preset.clean,
+        outcomes: preset.outcomes,
         tested: preset.tested.map(|it| PresetTest {
             model: it.model,
             cases: it.cases,
@@ -140,6 +142,7 @@ async fn create(app: App, Body(request): Body<CreatePresetRequest>) -> Result<()
         title: request.title,
         description: request.description,
         clean: request.clean == Some(true),
+        outcomes: request.outcomes,
         questions: request.questions,
     };
     Ok(app.service.presets.save(request.name, content).await?)
@@ -187,6 +190,7 @@ fn changes(old: &gavel_store::Preset, new: &gavel_store::Preset) -> Vec<PresetCh
         ("title", old.title != new.title),
         ("description", old.description != new.description),
         ("clean", old.clean != new.clean),
+        ("outcomes", old.outcomes != new.outcomes),
         ("questions", shared(before, after) != shared(after, before)),
     ];
     let own = own.into_iter().filter(|(_, differs)| *differs);
