@@ -98,6 +98,11 @@ impl Session {
             ..self.naming_model()
         };
         let (decision, reply) = self.call(|| self.client.decide(&request)).await?;
+        if self.args.expect.is_some() && decision.outcome.is_none() {
+            let message =
+                "--expect needs outcomes, and these questions have none; `agent` and `guard` do";
+            return Err(Error::Input(message.into()));
+        }
 
         let terminal = Term::stdout();
         match self.args.format {
@@ -135,10 +140,6 @@ impl Session {
             explain(&decision);
         }
         match (decision.outcome, self.args.expect.clone()) {
-            (None, Some(_)) => Err(Error::Input(
-                "--expect needs outcomes, and these questions have none; `agent` and `guard` do"
-                    .into(),
-            )),
             (Some(got), Some(expected)) if got != expected => {
                 Err(Error::OtherOutcome { got, expected })
             }
@@ -147,7 +148,7 @@ impl Session {
                 output::note(format!("outcome: {got}"));
                 Ok(())
             }
-            (None, None) => Ok(()),
+            (None, _) => Ok(()),
         }
     }
 
