@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use gavel_api::{Answer, DecideRequest, DecideResponse, Preset};
 use gavel_decision::Json;
+use gavel_decision::SURE_FROM;
 use tauri::async_runtime::{spawn, spawn_blocking};
 use tauri::{AppHandle, Manager};
 use tauri_plugin_clipboard_manager::ClipboardExt;
@@ -12,8 +13,6 @@ use super::notify::Note;
 use super::text::{as_words, capitalize, explain, line, preset_title};
 use crate::server::backend::Backend;
 
-/// The same as the window's, in `ui/src/answers/describe.ts`.
-const SURE_FROM: f64 = 0.3;
 const MOST_ANSWERS: usize = 8;
 
 pub fn decide(app: &AppHandle) {

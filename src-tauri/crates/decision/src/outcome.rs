@@ -3,15 +3,13 @@
 use regex::{Regex, RegexBuilder};
 
 use crate::question::spelling_of;
-use crate::{Answer, Json, Location, Problem, QuestionType, Questions};
+use crate::{Answer, Json, Location, Problem, QuestionType, Questions, SURE_FROM};
 
 const MAX_RULES: usize = 32;
 const MAX_CONDITIONS: usize = 16;
 const MAX_PATTERN_BYTES: usize = 4_000;
 /// Of one compiled pattern. With the limits above, it bounds what a request may claim.
 const MAX_PROGRAM_BYTES: usize = 256 << 10;
-/// Below this an answer is unsure, as the window says too, whatever a rule asks for.
-const LEAST_CONFIDENCE: f64 = 0.3;
 
 /// The last rule has no conditions, and every other has some.
 #[derive(Debug)]
@@ -148,7 +146,7 @@ impl Condition {
         Ok(Condition::Answer {
             question: id.into(),
             options: wanted.iter().map(option).collect::<Result<_, _>>()?,
-            confidence: confidence.max(LEAST_CONFIDENCE),
+            confidence: confidence.max(SURE_FROM),
         })
     }
 }

@@ -15,6 +15,9 @@ pub struct Answer {
     pub act_probability: Option<f32>,
 }
 
+/// Below this confidence an answer is unsure. The window has the same figure in `answers/describe.ts`.
+pub const SURE_FROM: f64 = 0.3;
+
 /// Rounds the exact value to four decimals, ties to even, as Python's `round` does.
 pub fn round4(value: impl Into<f64>) -> f64 {
     let value = value.into();

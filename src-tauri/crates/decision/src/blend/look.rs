@@ -114,7 +114,7 @@ impl Look<'_> {
         let leading = |most| (self.options.iter().take(most)).map(|it| &question.options()[it.0]);
         match &question.criteria {
             Criteria::Choice(_) => {
-                // The inner vector takes one claim's row, so examples cost no time.
+                // The inner vector takes one claim's row, so examples add no row.
                 let most = SHORTLIST - usize::from(self.learner.wants_inner);
                 leading(most).map(|it| answer(&it.wording())).collect()
             }

@@ -165,11 +165,14 @@ impl LeasedModel<'_> {
                 },
             );
         }
-        let text = checkpoint.planner.text_of(state);
+        let shown =
+            (controls.explain || controls.read_all).then(|| checkpoint.planner.text_of(state));
         Ok(Decision {
             model: target.name.clone(),
             routing: None,
-            respelled: (text != state.to_text()).then(|| text.into_owned()),
+            respelled: shown
+                .filter(|text| *text != state.to_text())
+                .map(String::from),
             outcome: None,
             cleaned: None,
             answers,

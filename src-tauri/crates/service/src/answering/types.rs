@@ -27,6 +27,8 @@ pub struct Controls {
     pub refuses_multi: bool,
     /// Read a long state in overlapping windows.
     pub read_all: bool,
+    /// The caller will show what was read, as it does with `read_all`.
+    pub explain: bool,
     /// Leave out markup and quoted e-mails. `None` means the preset's choice. Not for batches.
     pub clean: Option<bool>,
     /// Rules as they were written. `None` means the preset's. Not for batches.
@@ -53,6 +55,7 @@ pub struct Decision {
     /// The state that was read, if it was cleaned.
     pub cleaned: Option<Arc<Json>>,
     /// The text that the model was given, if its layout spells a state in a way of its own.
+    /// Only with `explain` or `read_all`.
     pub respelled: Option<String>,
     pub answers: IndexMap<String, Answered>,
     pub outcome: Option<Outcome>,

@@ -35,7 +35,6 @@ pub(super) struct Asked {
     images: Images,
     controls: Controls,
     with_laya: bool,
-    explain: bool,
 }
 
 struct One(Option<Json>, Asked);
@@ -84,9 +83,9 @@ impl FromFields for Asked {
             unread_fields,
             images: images.unwrap_or_default().into(),
             with_laya: extras.is_some_and(|extras| !extras.is_empty()),
-            explain: fields.flag("explain") == Some(true),
             controls: Controls {
                 keep_alive,
+                explain: fields.flag("explain") == Some(true),
                 read_all: fields.flag("read_all") == Some(true),
                 clean: fields.flag("clean"),
                 outcomes: fields.take("outcomes", |value, _| Ok(value)),
@@ -123,7 +122,7 @@ impl Asked {
 
     /// What the reply shows of a state, if it shows any.
     pub fn shown(&self, state: &Json) -> Option<String> {
-        (self.explain || self.controls.read_all).then(|| state.to_text().into_owned())
+        (self.controls.explain || self.controls.read_all).then(|| state.to_text().into_owned())
     }
 
     pub fn reply(
@@ -142,7 +141,7 @@ impl Asked {
         let passages_of = text.as_deref().filter(|_| self.controls.read_all);
         DecideResponse {
             passages: passages_of.map(|text| passages(text, &decision)),
-            reading: (text.filter(|_| self.explain)).map(|text| reading(text, &decision)),
+            reading: (text.filter(|_| self.controls.explain)).map(|text| reading(text, &decision)),
             usage: answers::usage(&decision),
             state_truncated: decision.state_truncated(),
             routing: decision.routing,
